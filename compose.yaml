@@ -1,4 +1,4 @@
-# One server on PostgreSQL. docs/teams.md has the steps.
+# One server on PostgreSQL. docs/reference/http.md has the steps.
 services:
   thoughtlog:
     build: .

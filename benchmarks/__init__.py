@@ -1,1 +1,4 @@
-"""Measurements, each as a ratio beside a peer in the same run. See docs/performance.md."""
+"""Measurements, each as a ratio beside a peer in the same run.
+
+See docs/internals/performance.md.
+"""

@@ -1,4 +1,4 @@
-"""`python -m benchmarks [NAME…]` prints a Markdown table, and draws docs/latency.svg."""
+"""`python -m benchmarks [NAME…]` prints a Markdown table, and draws docs/internals/latency.svg."""
 
 import argparse
 from importlib import import_module
@@ -8,7 +8,7 @@ from benchmarks.chart import draw
 from benchmarks.harness import show
 
 _FOLDER = Path(__file__).parent
-_CHART = _FOLDER.parent / "docs" / "latency.svg"
+_CHART = _FOLDER.parent / "docs" / "internals" / "latency.svg"
 
 
 def main() -> None:

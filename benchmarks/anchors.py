@@ -2,7 +2,7 @@
 
     python -m benchmarks.anchors [held-out] [tuned-on] [agent] [formatted] [speed] [--mistakes]
 
-docs/code.md has the method. It needs git, Node.js, and PyPI and npm on its first run.
+docs/reference/code.md has the method. It needs git, Node.js, and PyPI and npm on its first run.
 """
 
 import sys

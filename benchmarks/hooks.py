@@ -1,4 +1,4 @@
-"""What the hooks cost, and when the prompt hook speaks. docs/hooks.md has the method.
+"""What the hooks cost, and when the prompt hook speaks. docs/reference/hooks.md has the method.
 
     python -m benchmarks.hooks [speed] [prompts] [client]
 

@@ -1,4 +1,4 @@
-"""Verifies, copies and redacts the log. See docs/audit.md."""
+"""Verifies, copies and redacts the log. See docs/reference/audit.md."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Carries one session, with its whole history, to another store. See docs/audit.md."""
+"""Carries one session, with its whole history, to another store. See docs/reference/audit.md."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""One call as stored bytes, and the hash chain over them. See docs/store-format.md."""
+"""One call as stored bytes, and the hash chain over them. See docs/internals/store-format.md."""
 
 import re
 from collections.abc import Callable

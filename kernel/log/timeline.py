@@ -1,4 +1,7 @@
-"""The times of a log whose writers' clocks were not always right. See docs/store-format.md."""
+"""The times of a log whose writers' clocks were not always right.
+
+See docs/internals/store-format.md.
+"""
 
 from bisect import bisect_right
 from functools import partial

@@ -1,4 +1,4 @@
-"""A durable, shared, auditable record of reasoning, for AI agents. See docs/python.md."""
+"""A durable, shared, auditable record of reasoning, for AI agents. See docs/reference/python.md."""
 
 import os
 from importlib import import_module

@@ -132,7 +132,7 @@ def _signature(function):
 
 def _variables():
     """Those that the manual names and the source reads."""
-    manual = (ROOT / "docs" / "settings.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "reference" / "settings.md").read_text(encoding="utf-8")
     source = "".join(path.read_text("utf-8") for path in (ROOT / "adapters").rglob("*.py"))
     return {name for name in re.findall(r"`([A-Z][A-Z_]+)`", manual) if f'"{name}"' in source}
 

@@ -1,14 +1,15 @@
-"""docs/clear-thought.md below its marker: the recipes, and the examples that the tests run."""
+"""The generated part of the Clear Thought page: recipes, and the examples that the tests run."""
 
 import json
 from textwrap import fill
 
 from testkit.connections import ROOT
 from tests.adapters.tools.clear_thought.examples import SECTIONS
+from tests.docs.generate import NOTICE
 from thoughtlog.adapters.tools.clear_thought._recipes import RECIPES
 
-PAGE = "docs/clear-thought.md"
-MARKER = "<!-- The rest is generated from the tests' examples by `make docs`. -->\n"
+PAGE = "docs/reference/clear-thought.md"
+MARKER = f"*The rest of this page is {NOTICE}*\n"
 WIDTH = 100
 
 

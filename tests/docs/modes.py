@@ -4,6 +4,7 @@ import json
 import textwrap
 
 from tests.adapters.tools.deepthinking.checking import check_example
+from tests.docs.generate import marked
 from thoughtlog.adapters.tools.deepthinking.core.catalogue import MODES
 
 # What the reader has or wants, the modes for it, and Clear Thought's methods for it.
@@ -67,7 +68,8 @@ and after the first, the `sessionId`. See [Choosing a mode or method](modes.md) 
 
 
 def pages():
-    return {"docs/modes.md": guide(), "docs/mode-examples.md": examples()}
+    written = {"modes": guide(), "mode-examples": examples()}
+    return {f"docs/reference/{name}.md": marked(text) for name, text in written.items()}
 
 
 def guide():

@@ -1,4 +1,4 @@
-"""The examples in docs/extending.md work when they are saved where that page says."""
+"""The examples in docs/internals/extending.md work when they are saved where that page says."""
 
 import sys
 from importlib import import_module
@@ -10,7 +10,7 @@ from tests.docs.test_manual import fenced, tokens
 from thoughtlog.adapters.host import views
 from thoughtlog.adapters.host.toolbox import toolbox
 
-PAGE = ROOT / "docs" / "extending.md"
+PAGE = ROOT / "docs" / "internals" / "extending.md"
 
 
 @pytest.fixture

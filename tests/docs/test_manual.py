@@ -89,7 +89,7 @@ def test_links_and_paths_lead_somewhere(page):
 
 def test_the_readme_leads_to_every_page():
     linked = {token.attrGet("href") for token in tokens(ROOT / "README.md")}
-    assert {f"docs/{page.name}" for page in (ROOT / "docs").glob("*.md")} <= linked
+    assert {page.relative_to(ROOT).as_posix() for page in ROOT.glob("docs/*/*.md")} <= linked
 
 
 @pytest.mark.parametrize("source", sources(), ids=lambda source: source.__name__)

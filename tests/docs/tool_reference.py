@@ -2,6 +2,7 @@
 
 import json
 
+from tests.docs.generate import marked
 from thoughtlog.adapters.host.toolbox import toolbox
 from thoughtlog.adapters.runtime import profiles
 
@@ -22,14 +23,13 @@ FAMILIES = {
     "meta": "Reaching unlisted tools",
 }
 COMMON = {"idempotencyKey", "cursor", "position", "warnings", "nextCursor", "totals"}
-GENERATED = "<!-- Generated from the tools' definitions by `make docs`. -->"
 
 
 def pages():
     tools = toolbox()
     families = sorted(tools.families, key=list(FAMILIES).index)
-    found = {f"docs/tools/{slug(family)}.md": family_page(family) for family in families}
-    return {"docs/tools.md": index(families)} | found
+    found = {f"docs/reference/tools/{slug(family)}.md": family_page(family) for family in families}
+    return {"docs/reference/tools.md": index(families)} | found
 
 
 def slug(family):
@@ -39,7 +39,6 @@ def slug(family):
 def index(families):
     core = profiles.selected("core", "")
     lines = [
-        GENERATED,
         "# Tool reference",
         "",
         "Tools in **bold** are listed by default. `THOUGHTLOG_TOOLS` lists others (see",
@@ -53,15 +52,15 @@ def index(families):
         names = toolbox().families[family]
         shown = ", ".join(f"**`{name}`**" if name in core else f"`{name}`" for name in names)
         lines.append(f"| [{FAMILIES[family]}](tools/{slug(family)}.md) | {shown} |")
-    return "\n".join(lines) + "\n"
+    return marked("\n".join(lines) + "\n")
 
 
 def family_page(family):
-    lines = [GENERATED, f"# {FAMILIES[family]}", ""]
+    lines = [f"# {FAMILIES[family]}", ""]
     lines += ["Arguments in **bold** are required. Back to [all tools](../tools.md)."]
     for name in toolbox().families[family]:
         lines += ["", *entry(toolbox()[name])]
-    return "\n".join(lines) + "\n"
+    return marked("\n".join(lines) + "\n")
 
 
 def entry(tool):

@@ -1,1 +1,1 @@
-"""Makes a damaged store whole again. See docs/audit.md."""
+"""Makes a damaged store whole again. See docs/reference/audit.md."""

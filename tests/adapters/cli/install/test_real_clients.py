@@ -1,6 +1,6 @@
 """The real Claude Code, Codex and Gemini CLI, signed in nowhere and with their reporting off.
 
-These run only if REAL_CLIENTS names the folder of their commands: see docs/install.md.
+These run only if REAL_CLIENTS names the folder of their commands: see docs/guides/install.md.
 """
 
 import os

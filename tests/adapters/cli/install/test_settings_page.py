@@ -4,7 +4,7 @@ from testkit.connections import ROOT
 from thoughtlog.adapters.cli.variables import KNOWN
 from thoughtlog.adapters.runtime import profiles
 
-PAGE = (ROOT / "docs" / "settings.md").read_text("utf-8")
+PAGE = (ROOT / "docs" / "reference" / "settings.md").read_text("utf-8")
 SOURCE = "".join(path.read_text("utf-8") for path in (ROOT / "adapters").rglob("*.py"))
 READ = set(re.findall(r'settings\.(?:text|flag|number|path)\("(\w+)"', SOURCE))
 READ |= set(re.findall(r'"((?:THOUGHTLOG|EVAL|MCP)_[A-Z_]+)"', SOURCE))

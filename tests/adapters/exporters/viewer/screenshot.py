@@ -1,4 +1,4 @@
-"""Makes docs/viewer.png: `python -m tests.adapters.exporters.viewer.screenshot`. Needs Chromium."""
+"""Makes the manual's picture of the viewer. Run it with `python -m`; it needs Chromium."""
 
 import shutil
 from contextlib import closing
@@ -50,7 +50,7 @@ def main():
         size = {"width": 1280, "height": 860}
         page = browser.new_page(viewport=size, device_scale_factor=1.25, reduced_motion="reduce")
         page.goto(f"{path.as_uri()}#{revised}")
-        page.screenshot(path=ROOT / "docs" / "viewer.png")
+        page.screenshot(path=ROOT / "docs" / "reference" / "viewer.png")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The tables of docs/formulas.md say what the code does."""
+"""The tables of docs/reference/formulas.md say what the code does."""
 
 import re
 
@@ -7,7 +7,7 @@ from thoughtlog.kernel.reasoning.solvers.formulas.evaluate import evaluate
 from thoughtlog.kernel.reasoning.solvers.formulas.expressions import parse_expression
 from thoughtlog.kernel.reasoning.solvers.logic.argument import judge
 
-PAGE = (ROOT / "docs" / "formulas.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs" / "reference" / "formulas.md").read_text(encoding="utf-8")
 
 
 def test_each_expression_has_the_value_shown():

@@ -162,7 +162,7 @@ def test_the_sample_sessions_raise_no_alarm():
 
 
 def test_each_sum_in_the_manual_has_the_outcome_shown():
-    page = (ROOT / "docs" / "checks.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "reference" / "checks.md").read_text(encoding="utf-8")
     rows = re.findall(r"(?m)^\| `(.+?)` \| (slip|no alarm) \|", page)
     assert len(rows) > 5
     assert [(text, "slip" if slips_in(text) else "no alarm") for text, _ in rows] == rows

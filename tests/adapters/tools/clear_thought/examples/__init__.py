@@ -1,4 +1,4 @@
-"""A worked example of each method. The tests run them, and docs/clear-thought.md shows them.
+"""A worked example of each method. The tests run them, and the manual shows them.
 
 `expected` is part of the last call's reply, worked out from the definitions as `reading` says.
 """
