@@ -7,12 +7,12 @@ from markupsafe import Markup
 
 from thoughtlog.adapters.exporters.cards import draw_flow
 from thoughtlog.adapters.exporters.document import Call, Document
-from thoughtlog.adapters.exporters.graph import flow, keys_of, percent
+from thoughtlog.adapters.exporters.graph import flow, keys_of
 from thoughtlog.adapters.exporters.palette import KINDS
 from thoughtlog.adapters.exporters.svg import picture
 from thoughtlog.adapters.exporters.viewer.assets import fill, page
 from thoughtlog.adapters.exporters.viewer.markdown import as_html
-from thoughtlog.adapters.exporters.viewer.panel import panel_of
+from thoughtlog.adapters.exporters.viewer.panel import Panels
 
 MOST_BRANCHES_IN_LEGEND = 8
 
@@ -34,8 +34,6 @@ def view(
     return fill(
         "view.html",
         document=document,
-        keys=keys,
-        steps={step.id: step for step in document.steps},
         canvas=Markup(picture(draw_flow(graph), once_stale)),
         kinds=[(kind, present[kind]) for kind in KINDS if kind in present],
         branches=branches.most_common(MOST_BRANCHES_IN_LEGEND),
@@ -55,8 +53,7 @@ def view(
             "marks": {keys[step]: word for step, word in (marks or {}).items()},
         },
         in_dashboard=in_dashboard,
-        panels={step.id: panel_of(step) for step in document.steps},
-        percent=percent,
+        panels=Panels(document, in_dashboard=in_dashboard),
     )
 
 

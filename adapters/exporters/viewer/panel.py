@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from thoughtlog.adapters.exporters.document import ShownStep
-from thoughtlog.adapters.exporters.graph import structure
+from thoughtlog.adapters.exporters.document import Document, ShownStep
+from thoughtlog.adapters.exporters.graph import keys_of, percent, structure
 from thoughtlog.adapters.exporters.structures import draw_within
 from thoughtlog.adapters.exporters.svg import picture
 from thoughtlog.adapters.exporters.tables import FIELDS, Listing, cell_text, tables_of, text_rows
+from thoughtlog.adapters.exporters.viewer.assets import fill
 from thoughtlog.adapters.exporters.wording import Wording, wording_of
 from thoughtlog.kernel.figures import Figure, Table
 
@@ -34,6 +35,36 @@ class Panel(NamedTuple):
     figures: list[ShownFigure]
     folded: dict[str, list[ShownFigure]]
     """What is shown only on request, under its heading."""
+
+
+class Panels:
+    """The panels of a session's steps. Each is made when it is asked for."""
+
+    def __init__(self, document: Document, *, in_dashboard: bool = False) -> None:
+        self._document = document
+        self._in_dashboard = in_dashboard
+        self._keys = keys_of(document)
+        self._steps = {step.id: step for step in document.steps}
+
+    @property
+    def wide(self) -> bool:
+        """Whether some step has a figure, which needs a wider panel."""
+        return any(step.figures for step in self._document.steps)
+
+    def html(self, step: ShownStep) -> Markup:
+        return fill(
+            "panel.html",
+            step=step,
+            panels=self,
+            document=self._document,
+            keys=self._keys,
+            steps=self._steps,
+            in_dashboard=self._in_dashboard,
+            percent=percent,
+        )
+
+    def of(self, step: ShownStep) -> Panel:
+        return panel_of(step)
 
 
 def panel_of(step: ShownStep) -> Panel:
