@@ -70,6 +70,8 @@ class Call(Struct, frozen=True, kw_only=True):
     confirmed: tuple[str, ...] = ()
     # The final answer, if this call gave one.
     answer: str | None = None
+    # The steps that this answer rested on when it was given.
+    support: tuple[str, ...] = ()
     answer_outdated: bool = False
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from msgspec import structs
 
 from thoughtlog.adapters.exporters.document import Document, ShownStep
-from thoughtlog.adapters.exporters.replay import calls_of
+from thoughtlog.adapters.exporters.replay import Replay, support_of
 from thoughtlog.adapters.exporters.surroundings import surroundings_of
 from thoughtlog.adapters.exporters.tables import tables_of, without_repeats
 from thoughtlog.adapters.exporters.wording import wording_of
@@ -15,7 +15,7 @@ from thoughtlog.kernel import Snapshot
 from thoughtlog.kernel.dispatch.definition import Toolbox
 from thoughtlog.kernel.figures import Figure, Table
 from thoughtlog.kernel.log.clock import iso
-from thoughtlog.kernel.log.references import is_outside, public
+from thoughtlog.kernel.log.references import public
 from thoughtlog.projections.provenance.code import CodeNote
 from thoughtlog.projections.queries.code import CodeUnder
 from thoughtlog.projections.session.state import Node, Session
@@ -24,29 +24,44 @@ from thoughtlog.projections.session.view import outside_changes
 logger = logging.getLogger(__name__)
 
 
-def document_of(snapshot: Snapshot, session: Session, tools: Toolbox) -> Document:
+class Converted:
+    """What is kept of a session's last document, so that the next costs only what has changed."""
+
+    def __init__(self) -> None:
+        self.replay = Replay()
+        self.steps: dict[str, tuple[object, ShownStep]] = {}
+
+
+def document_of(
+    snapshot: Snapshot, session: Session, tools: Toolbox, kept: Converted | None = None
+) -> Document:
     """`session` must be as `snapshot` has it, since its history is read from there."""
-    calls = tuple(calls_of(snapshot, session.id))
+    kept = kept or Converted()
+    calls = kept.replay.calls_of(snapshot, session)
     answer, origin, conflicts = session.answer, session.origin, session.open_conflicts()
     rivals: defaultdict[str, list[str]] = defaultdict(list)
     for conflict in conflicts:
         rivals[conflict.ours].append(conflict.theirs)
         rivals[conflict.theirs].append(conflict.ours)
     code = CodeUnder(snapshot)
+
+    def shown(node: Node) -> ShownStep:
+        sources = (node, rivals.get(node.id, []), code.step(session, node, beneath=False))
+        if node.id not in kept.steps or kept.steps[node.id][0] != sources:
+            kept.steps[node.id] = sources, _step(tools, *sources)
+        return kept.steps[node.id][1]
+
     return Document(
         id=session.id,
         title=session.title,
         problem=session.problem,
         created_at=iso(session.created),
         updated_at=iso(session.updated),
-        steps=tuple(
-            _step(node, tools, rivals.get(node.id, []), code.step(session, node, beneath=False))
-            for node in session.nodes
-        ),
+        steps=tuple(map(shown, session.nodes)),
         position=calls[-1].position if calls else snapshot.position,
         final_answer=answer.text if answer else None,
         answer_outdated=bool(answer and answer.outdated),
-        support=_support(session),
+        support=support_of(session),
         calls=calls,
         forked_from=(origin.session, origin.position) if origin else None,
         conflicts=tuple(conflicts),
@@ -56,7 +71,7 @@ def document_of(snapshot: Snapshot, session: Session, tools: Toolbox) -> Documen
     )
 
 
-def _step(node: Node, tools: Toolbox, rivals: list[str], code: tuple[CodeNote, ...]) -> ShownStep:
+def _step(tools: Toolbox, node: Node, rivals: list[str], code: tuple[CodeNote, ...]) -> ShownStep:
     step = node.step
     bare = ShownStep(
         id=step.id,
@@ -108,18 +123,3 @@ def _figures(node: Node, tools: Toolbox) -> tuple[Figure, ...]:
             logger.debug("%s could not draw step %s", step.tool, step.id, exc_info=True)
     has_tables = any(isinstance(figure, Table) for figure in own)
     return own if has_tables else (*own, *tables_of(step.result, "Result"))
-
-
-def _support(session: Session) -> tuple[str, ...]:
-    if not session.answer:
-        return ()
-    pending = list(session.answer_supports())
-    if not session.answer.based_on:
-        # It then rests on every open end. Dead ends and asides are not the path to it.
-        pending = [step for step in pending if session[step].kind == "conclusion"] or pending
-    found: set[str] = set()
-    while pending:
-        if (step := pending.pop()) not in found and not is_outside(step):
-            found.add(step)
-            pending += session[step].supports
-    return tuple(node.id for node in session.nodes if node.id in found)
