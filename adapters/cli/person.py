@@ -97,6 +97,8 @@ def _affected_row(one: Detail) -> str:
 def remembered(data: Data, done: str = "") -> list[str]:
     """The reply of `remember` to one fact."""
     [fact] = data["facts"]
+    if "pinned" in fact:
+        done = "Pinned" if fact["pinned"] else "Unpinned"
     done = done or ("Reaffirmed" if fact.get("reaffirmed") else "Remembered")
     lines = [f"{done} {styled(fact['id'], fg='cyan')}, about {styled(one_line(fact['about']))}."]
     if fact.get("stale"):

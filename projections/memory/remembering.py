@@ -1,7 +1,7 @@
 """The decisions that state a fact, reaffirm it, and let it replace others."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from thoughtlog.kernel import Call, Event, Refusal
 from thoughtlog.kernel.log.record import label_part
@@ -32,7 +32,7 @@ class Statement(NamedTuple):
 
 class Remembered(NamedTuple):
     fact: Fact
-    is_new: bool
+    outcome: Literal["new", "reaffirmed", "pinned", "unpinned"]
     reached: list[Reached]
     """What rests on the facts that it made unsound."""
 
@@ -43,6 +43,8 @@ def remember(call: Call, statement: Statement, field: str) -> Remembered:
     overtaken = [LINKS.find_id(call, one, f"{field}.replaces") for one in statement.replaces]
     name = _subject(memory, statement, overtaken)
     known = memory.stated(name, text)
+    if known and statement == Statement(text, statement.about, pinned=not known.pinned):
+        return _repin(call, known)
     refs = rules.Citations(call).of(statement.based_on, field)
     if known and not refs:
         refs = cite_current(call, MEMORY, label_part(call.project), known.based_on)
@@ -63,7 +65,14 @@ def remember(call: Call, statement: Statement, field: str) -> Remembered:
     assert fact
     if not fact.based_on:
         _warn_of_lost_grounds(call, memory, fact, overtaken)
-    return Remembered(fact, not known, reached)
+    return Remembered(fact, "reaffirmed" if known else "new", reached)
+
+
+def _repin(call: Call, one: Observation) -> Remembered:
+    """A pin says nothing of whether the fact holds, so it keeps its age and its grounds."""
+    fact = rules.emit(call, [events.FactUpdated(one.id, pinned=not one.pinned)]).fact(one.id)
+    assert fact
+    return Remembered(fact, "unpinned" if one.pinned else "pinned", [])
 
 
 def replacements(

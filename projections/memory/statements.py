@@ -22,7 +22,10 @@ class FactStatements(Statements):
                 one = after.stated(event.name, text)
                 if one and one.time == now and not before.observation(one.id):
                     yield Statement(one.id, text)
-            if isinstance(event, FactUpdated) and (one := before.observation(event.id)):
+            if not (isinstance(event, FactUpdated) and (one := before.observation(event.id))):
+                continue
+            # A change of its pin alone does not state it again.
+            if (latest := after.observation(one.id)) and latest.position != one.position:
                 yield Statement(one.id, one.text, is_repeated=True)
                 yield from map(Statement, one.aliases)
         yield from (Statement(fact) for fact in after.changed_since(before) if after.former(fact))

@@ -1,3 +1,4 @@
+from collections import Counter
 from typing import Annotated
 
 from msgspec import Meta, field
@@ -10,7 +11,6 @@ from thoughtlog.kernel.log.clock import iso, parse_time
 from thoughtlog.projections.anchors.events import Owner
 from thoughtlog.projections.anchors.rules import anchor_texts, anchors_of
 from thoughtlog.projections.memory import remembering
-from thoughtlog.projections.memory.facts import Fact
 from thoughtlog.projections.memory.view import RelationView
 from thoughtlog.projections.provenance.affected import Affected, affected
 
@@ -40,6 +40,8 @@ class Kept(Shape, frozen=True, omit_defaults=True):
     about: str
     anchors: list[str]
     reaffirmed: bool = False
+    pinned: bool | None = None
+    """Given if only its pin was changed."""
     stale: bool = False
 
 
@@ -69,14 +71,16 @@ def remember(call: Call, args: Arguments) -> Remembered:
     new = [entity for name, entity in entities.items() if name not in before]
     gained: dict[str, list[str]] = {}
     for one in outcomes:
-        if one.is_new:
+        if one.outcome == "new":
             gained.setdefault(one.fact.entity.name, []).append(one.fact.text)
-    count = sum(one.is_new for one in outcomes)
+    counts = Counter(one.outcome for one in outcomes)
     gone = map(memory.former, memory.changed_since(before))
     replaced = len({one.observation.id for one in gone if one})
     unsettled = affected(call, (item for one in outcomes for item in one.reached))
     others = {
-        "reaffirmed": len(outcomes) - count,
+        "reaffirmed": counts["reaffirmed"],
+        "pinned": counts["pinned"],
+        "unpinned": counts["unpinned"],
         "replaced": replaced,
         "now_stale": len(unsettled.details),
     }
@@ -85,18 +89,21 @@ def remember(call: Call, args: Arguments) -> Remembered:
     # Last, since the wait for a large workspace's index must not count against the batch's time.
     anchor_texts(call)
     return Remembered(
-        [_kept(call, fact, is_new, memory.is_stale(fact)) for fact, is_new, _ in outcomes],
+        [_kept(call, one, memory.is_stale(one.fact)) for one in outcomes],
         unsettled,
-        tally("Remembered", count, "new fact", "new facts", **others),
+        tally("Remembered", counts["new"], "new fact", "new facts", **others),
         similar,
         linked,
         may_replace=may_replace,
     )
 
 
-def _kept(call: Call, fact: Fact, is_new: bool, stale: bool) -> Kept:
+def _kept(call: Call, one: remembering.Remembered, stale: bool) -> Kept:
+    fact, pinned = one.fact, {"pinned": True, "unpinned": False}.get(one.outcome)
     anchors = anchors_of(call, Owner("memory", fact.id or ""), fact.based_on)
-    return Kept(fact.id or "", fact.entity.name, anchors, not is_new, stale)
+    return Kept(
+        fact.id or "", fact.entity.name, anchors, one.outcome == "reaffirmed", pinned, stale
+    )
 
 
 def _since(call: Call, given: str, path: str) -> int:

@@ -113,6 +113,20 @@ def test_a_pin_passes_to_the_successor_until_it_is_taken_off(store):
     assert memory_at(store.runtime.now(), "default").pinned_facts() == []
 
 
+def test_changing_a_pin_neither_reaffirms_a_fact_nor_anchors_it_again(connect, tmp_path):
+    (code := tmp_path / "code").mkdir()
+    (code / "db.py").write_text("def open_pool(): ...\n")
+    agent, text = connect(THOUGHTLOG_WORKSPACE=code), "`open_pool` in db.py connects"
+    fact = remember(agent, text)
+    stated = memory_at(agent.runtime.now(), "default").observation(fact)
+    (code / "db.py").write_text("def other(): ...\n")
+    for pinned in (True, False):
+        [kept] = agent.call("remember", text=text, pinned=pinned)["facts"]
+        assert (kept["pinned"], kept["stale"], "reaffirmed" in kept) == (pinned, True, False)
+        assert agent.call("why", ref=fact)["stale"]
+    assert memory_at(agent.runtime.now(), "default").observation(fact) == stated
+
+
 def test_memory_knows_what_was_true_on_a_date(store):
     last = []
     for text, since in [("on", "2020-01-01"), ("off", "2021-01-01"), ("on", "2022-01-01")]:
