@@ -97,6 +97,14 @@ class Memory(Struct, frozen=True):
         """Oldest first."""
         return (self._whole(heading) for _, heading in self.by_slot.items())
 
+    def latest_entities(self, skipped: int = 0) -> Iterator[Entity]:
+        """Newest first."""
+        return map(self._whole, islice(self.by_slot.backwards(0, self.slots_used), skipped, None))
+
+    def latest_of(self, entity: Entity) -> Iterator[Observation]:
+        """Its observations, the one that was added last first."""
+        return self.by_place.backwards(place_of(entity.slot), place_of(entity.slot + 1))
+
     def observation(self, fact: str) -> Observation | None:
         """The current observation with this id."""
         place = self.by_id.get(fact)

@@ -92,6 +92,12 @@ class Table(Generic[K, V]):
             row = bisect_left(keys, start) if page == first and start is not None else 0
             yield from zip(keys[row:], values[row:], strict=True)
 
+    def backwards(self, low: K, high: K) -> Iterator[V]:
+        """The values of `between`, last first. A page is opened only when it is reached."""
+        for page in range(bisect_left(self._firsts, high), bisect_right(self._firsts, low) - 1, -1):
+            keys, values = self._rows(page)
+            yield from reversed(values[bisect_left(keys, low) : bisect_left(keys, high)])
+
     def around(self, key: K, reach: int) -> list[K]:
         """The `reach` keys below `key`, and as many from it on."""
         low = high = bisect_right(self._firsts, key)

@@ -58,6 +58,8 @@ class TaskUpdated(Event, frozen=True, tag="task.updated"):
     """Who set it in progress, without a lease."""
     renews: bool = True
     """Whether it renews the task's lease."""
+    agent: str | None = None
+    """Who closed it, if that was under another name than the record's writer's."""
 
 
 class TaskClaimed(Event, frozen=True, tag="task.claimed"):

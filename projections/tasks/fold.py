@@ -14,7 +14,7 @@ from thoughtlog.projections.projects.events import ProjectMoved
 from thoughtlog.projections.provenance.events import Cited
 from thoughtlog.projections.session.state import Slots, merged, unlinked
 from thoughtlog.projections.tasks import events
-from thoughtlog.projections.tasks.state import SHORT_ID, Board, Lease, Note, Task, Turn
+from thoughtlog.projections.tasks.state import SHORT_ID, Board, Closing, Lease, Note, Task, Turn
 
 _MOST_LAPSED = 16
 _time = attrgetter("time")
@@ -58,7 +58,7 @@ class _Draft:
             case events.TaskPlanned():
                 self._plan(event, entry)
             case events.TaskUpdated() if task := self._task(event.id):
-                self._update(task, event, entry.time)
+                self._update(task, event, entry)
             case events.TaskClaimed() if task := self._task(event.id):
                 self._claim(task, event, entry.time)
             case events.TaskNoted() if task := self._task(event.id):
@@ -107,18 +107,21 @@ class _Draft:
         self.touched.add(slot)
         self._touch_followers(task)
 
-    def _update(self, task: Task, event: events.TaskUpdated, time: int) -> None:
+    def _update(self, task: Task, event: events.TaskUpdated, entry: Entry) -> None:
         given = {
             name: value for name in events.EDITABLE if (value := getattr(event, name)) is not None
         }
         if event.status not in (None, task.status):
-            task = structs.replace(task, lease=None, holder=None, lapsed=(), reason="")
+            closes = event.status in ("done", "cancelled") and event.updated is None
+            closing = Closing(event.agent or entry.agent, entry.time) if closes else None
+            ended: dict[str, Any] = {"lease": None, "holder": None, "lapsed": (), "reason": ""}
+            task = structs.replace(task, **ended, closing=closing)
         if (lease := task.lease) and event.renews:
-            lease = structs.replace(lease, until=time + lease.length)
+            lease = structs.replace(lease, until=entry.time + lease.length)
         self.children.link(filter(None, [event.parent]), task.slot)
         self.followers.link(event.depends_on or (), task.slot)
         self.citers.link(event.based_on or (), task.slot)
-        updated = time if event.updated is None else event.updated
+        updated = entry.time if event.updated is None else event.updated
         self._put(task, **given, lease=lease, holder=event.holder or task.holder, updated=updated)
 
     def _claim(self, task: Task, event: events.TaskClaimed, time: int) -> None:

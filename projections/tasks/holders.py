@@ -19,6 +19,13 @@ def as_holder(call: Call, agent: str | None) -> Holder:
     return Holder(agent or call.agent, call.memo[_CONNECTION])
 
 
+def name_at(call: Call, task: Task, agent: str | None) -> str | None:
+    """The name under which the caller works on `task`, unless that is the call's own."""
+    holder = task.holder
+    name = holder.agent if holder and _is_caller(call, holder, agent) else agent
+    return None if name == call.agent else name
+
+
 def has_lost(call: Call, task: Task, agent: str | None) -> bool:
     """Whether the caller's lease lapsed, and another has the task."""
     was_holder = any(_is_caller(call, one, agent) for one in task.lapsed)

@@ -22,7 +22,7 @@ from thoughtlog.projections.tasks.events import (
     widening,
 )
 from thoughtlog.projections.tasks.fold import TASKS
-from thoughtlog.projections.tasks.holders import as_holder, has_lost, warn_if_held
+from thoughtlog.projections.tasks.holders import as_holder, has_lost, name_at, warn_if_held
 from thoughtlog.projections.tasks.loops import find_deadlock
 from thoughtlog.projections.tasks.state import SHORT_ID, Board, Task
 from thoughtlog.projections.tasks.view import named
@@ -232,6 +232,8 @@ def _change(call: Call, task: Task, change: TaskUpdated, note: str, agent: str |
         change = structs.replace(change, renews=False)
         if not note and structs.replace(change, status=None) == TaskUpdated(task.id, renews=False):
             return task
+    elif change.status in ("done", "cancelled"):
+        change = structs.replace(change, agent=name_at(call, task, agent))
     noted = TaskNoted(task.id, note, agent, is_reason=change.status in _STOPPED)
     board = record(call, change, *[noted] * bool(note))
     _warn_if_early(call, board, board[task.id], change.status)
@@ -249,7 +251,8 @@ def _cancel_subtasks(call: Call, board: Board, task: Task, agent: str | None) ->
     for one in subtasks:
         warn_if_held(call, one, agent, "cancelled")
     if subtasks:
-        board = record(call, *(TaskUpdated(one.id, status="cancelled") for one in subtasks))
+        ended = (TaskUpdated(one.id, status="cancelled", agent=agent) for one in subtasks)
+        board = record(call, *ended)
         call.warn(f"The open subtasks of {named(task)} are cancelled too: {names(subtasks)}.")
     followers = {one.id: one for own in (task, *subtasks) for one in board.following(own)}
     if waiting := [one for one in followers.values() if not one.closed]:

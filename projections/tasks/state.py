@@ -51,6 +51,11 @@ class Note(Struct, frozen=True, gc=False):
     time: int
 
 
+class Closing(Struct, frozen=True, gc=False):
+    agent: str
+    time: int
+
+
 class Task(Struct, frozen=True, gc=False):
     id: str
     slot: int
@@ -82,6 +87,8 @@ class Task(Struct, frozen=True, gc=False):
     """Oldest first."""
     reason: str = ""
     """The note with which it was blocked or cancelled."""
+    closing: Closing | None = None
+    """Who finished or cancelled it. Unknown if it was imported, merged or synced that way."""
 
     @property
     def short_id(self) -> str:
