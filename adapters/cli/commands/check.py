@@ -1,3 +1,5 @@
+from collections.abc import Iterator
+
 import click
 
 from thoughtlog.adapters.cli.options import (
@@ -15,9 +17,11 @@ from thoughtlog.kernel.log.references import Reference, short_ref
 from thoughtlog.kernel.wording import counted, one_line
 from thoughtlog.projections.anchors.fold import ANCHORS
 from thoughtlog.projections.memory.fold import memory_at
+from thoughtlog.projections.provenance.grounds import Grounds
 from thoughtlog.projections.queries.stale import StaleItem, broken_in, stale_reasoning, stale_work
 
 _TEXT_LENGTH = 200
+_STEPS_QUOTED = 2
 _ADVICE = (
     "Replace what is wrong (remember with `replaces`, revise_step, update_tasks). "
     "State again or confirm what still holds."
@@ -105,11 +109,12 @@ def _session_of(ref: str) -> str:
 
 def _lines(report: Report, snapshot: Snapshot, project: str, since: str | None) -> list[str]:
     lines = [] if report.adopted is None else [f"Anchored {counted(report.adopted, 'text')}.", ""]
+    grounds = Grounds(snapshot)
     for item in report.stale:
         about = f" ({report.places.get(item.ref) or one_line(item.about)})" if item.about else ""
         lines.append(f"{_name(item)}{about}: {one_line(item.text, _TEXT_LENGTH)}")
         lines += [f"  - {one_line(cause, 2 * _TEXT_LENGTH)}" for cause in item.causes]
-        lines += [f"  through {', '.join(map(short_ref, item.through))}"] if item.through else []
+        lines += _steps_between(grounds, item.through)
     checked = (
         f"{counted(report.anchors, 'anchor')} checked"
         if report.workspace
@@ -126,6 +131,14 @@ def _lines(report: Report, snapshot: Snapshot, project: str, since: str | None) 
             f"Stale steps in {counted(report.other_sessions, 'other session')}: see --all."
         )
     return lines
+
+
+def _steps_between(grounds: Grounds, refs: tuple[str, ...]) -> Iterator[str]:
+    for ref in refs[:_STEPS_QUOTED]:
+        step = grounds.standing(Reference.parse(ref))
+        yield f"  through {short_ref(ref)}: {one_line(step.text if step else '', _TEXT_LENGTH)}"
+    if further := refs[_STEPS_QUOTED:]:
+        yield f"  through {', '.join(map(short_ref, further))}"
 
 
 def _name(item: StaleItem) -> str:

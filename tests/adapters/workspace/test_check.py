@@ -46,7 +46,7 @@ def test_it_lists_stale_facts_and_open_tasks_and_only_counts_other_sessions(repo
     done = check()
     assert done.code == 1
     assert "Pool.acquire in src/db.py no longer has the parameter retry_limit (line 7)" in done.out
-    assert f"through {under_task[:8]}#n2" in done.out
+    assert f"through {under_task[:8]}#n2: Rely on `Pool.acquire`" in done.out
     assert "1 other session" in done.out
     assert listed(check("--json")) == [("fact", TIMEOUT), ("task", "Open")]
     kinds = [kind for kind, _ in listed(check("--json", "--all"))]
