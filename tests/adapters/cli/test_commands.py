@@ -1,6 +1,7 @@
 """The commands that read the log, and `call`."""
 
 import json
+import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
@@ -122,10 +123,17 @@ def test_commands_that_do_not_serve_never_load_the_sdk(store, cli):
 def test_the_demo_tells_its_story_without_touching_the_users_store(cli, tmp_path):
     done = cli("demo", "--keep", tmp_path / "kept")
     assert (done.code, done.err, (tmp_path / "store").exists()) == (0, "", False)
-    for part in ("- fact Orders", "No new servers", "(Write the outbox poller) is stale"):
-        assert part in done.out
+    scenes = re.split(r"^\d\. ", done.out, flags=re.MULTILINE)[1:]
+    replies = ["\n".join(re.findall("│(.*)", scene)) for scene in scenes]
+    buffer, disk, database = "sorting buffer", "200 GB disk", "second database"
+    told = [[task for task in (buffer, disk, database) if task in reply] for reply in replies]
+    assert told == [[], [buffer], [disk], [database], [buffer, disk, database]]
+    assert "Orders reach the warehouse in sequence" in replies[1]
+    assert re.search("mayReplace: .* 30 days", replies[2])
+    assert "peak = 1,250 /s" in replies[3]  # 900,000 * 30 * 4 / 86,400
+    assert max(scene.count("\n") for scene in scenes) <= 40
     calls = cli("log", "--json", SESSION_DIR=tmp_path / "kept").out.splitlines()
-    assert {json.loads(call)["agent"] for call in calls} == {"architect", "reviewer"}
+    assert {json.loads(call)["agent"] for call in calls} >= {"architect", "reviewer", "newcomer"}
 
 
 def test_a_replaced_servers_arguments_may_stay_in_the_clients_file(tmp_path, cli):
