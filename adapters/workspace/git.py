@@ -124,6 +124,15 @@ class Git:
     def content_at(self, commit: str, path: str) -> bytes | None:
         return self._run("cat-file", "blob", "--end-of-options", f"{commit}:./{path}")
 
+    def size_at(self, commit: str, path: str) -> int | None:
+        size = self._line("cat-file", "-s", "--end-of-options", f"{commit}:./{path}")
+        return None if size is None else int(size)
+
+    def commits_after(self, commit: str, path: str) -> list[str]:
+        """Those of the current branch that have changed a file since `commit`, oldest first."""
+        since = ("--reverse", "--end-of-options", f"{commit}..HEAD")
+        return (self._line("rev-list", *since, "--", f":(literal){path}") or "").split()
+
     def _line(self, *arguments: str) -> str | None:
         return (self._run(*arguments) or b"").decode().strip() or None
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import structs
 
@@ -21,6 +22,9 @@ from thoughtlog.adapters.workspace.watch import Watch
 from thoughtlog.kernel import Refusal
 from thoughtlog.kernel.wording import quoted
 from thoughtlog.projections.anchors.shapes import Anchor, Verdict
+
+if TYPE_CHECKING:
+    from thoughtlog.adapters.workspace.excerpts import Excerpt, Excerpts
 
 _CACHE_FORMAT = 1
 
@@ -62,6 +66,16 @@ class Workspace:
     def check(self, anchors: Sequence[Anchor]) -> list[Verdict | None]:
         """A verdict for each. None means that it cannot be told now, so the last one stands."""
         return self._checker.check(anchors)
+
+    def excerpt(self, anchor: Anchor) -> "Excerpt":
+        """Its lines today, compared with those that it was made from if git has them."""
+        return self._excerpts.of(anchor)
+
+    @cached_property
+    def _excerpts(self) -> "Excerpts":
+        from thoughtlog.adapters.workspace.excerpts import Excerpts
+
+        return Excerpts(self.root, self._files, self._git, self._checker)
 
     def watch(self) -> Watch:
         return Watch(self.root, self._files.stamp)
