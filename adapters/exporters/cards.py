@@ -10,6 +10,7 @@ from thoughtlog.adapters.exporters.document import ShownStep
 from thoughtlog.adapters.exporters.drawing import Curve, Drawing, Shape, Style, Text
 from thoughtlog.adapters.exporters.graph import Arc, Graph, percent
 from thoughtlog.adapters.exporters.layout.geometry import Box, Link
+from thoughtlog.adapters.exporters.layout.growing import Places
 from thoughtlog.adapters.exporters.layout.placing import arrange
 from thoughtlog.adapters.exporters.layout.ranking import assign_ranks
 from thoughtlog.adapters.exporters.text import ems, wrap
@@ -25,7 +26,7 @@ _MOST_READ = 2_000
 _BARE_BREAK = re.compile(r"(?<=[\w)%])[ \r]*\n\s*(?:[-*•] )?")
 
 
-def draw_flow(graph: Graph) -> Drawing:
+def draw_flow(graph: Graph, places: Places | None = None) -> Drawing:
     """Steps as cards, top down, with the versions of a step side by side."""
     vertices = {vertex.key: vertex for vertex in graph.vertices}
     rows = _version_rows(graph)
@@ -53,7 +54,7 @@ def draw_flow(graph: Graph) -> Drawing:
         if is_sideways or 0 < span <= LONGEST_LINK:
             links.append(Link(arc.source, arc.target))
             continue
-        key = f"tag {len(tags)}"
+        key = f"tag {arc.source} {arc.target} {arc.relation}"
         name = wrap(source.step.id if source.step else source.label, 16, 1) or ["?"]
         tags[key] = arc, name[0]
         ranks[key] = ranks[arc.target] - 1
@@ -62,7 +63,7 @@ def draw_flow(graph: Graph) -> Drawing:
         )
         links.append(Link(key, arc.target))
 
-    layout = arrange(boxes, links, ranks, rank_gap=36)
+    layout = arrange(boxes, links, ranks, rank_gap=36, places=places)
     shapes = [
         Shape(
             vertex,

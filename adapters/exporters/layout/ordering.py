@@ -1,6 +1,7 @@
 """The order within each rank, chosen so that few links cross."""
 
 from bisect import bisect_right, insort
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -13,6 +14,8 @@ MOST_LINKS_TO_SWAP = 80
 class Slot:
     """A place in a rank: for a row of boxes, or for a link that is passing through."""
 
+    # The same in each layout of a graph.
+    name: Hashable
     rank: int
     width: float
     height: float = 0

@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from thoughtlog.adapters.exporters.layout.geometry import Box, Layout, Link, Point, Rect, Route
-from thoughtlog.adapters.exporters.layout.ordering import Segment, Slot, order_ranks
-from thoughtlog.adapters.exporters.layout.spacing import space_out
+from thoughtlog.adapters.exporters.layout.growing import Places
+from thoughtlog.adapters.exporters.layout.ordering import Segment, Slot
 
 MARGIN = 24
 ROW_GAP = 44
@@ -25,18 +25,20 @@ def arrange(
     *,
     rank_gap: float,
     sideways: bool = False,
+    places: Places | None = None,
 ) -> Layout:
     """Lays out `rows`, whose boxes stay side by side. Routes come in the order of `links`.
 
-    A link within a rank joins a box to itself or to the next in its row.
+    A link within a rank joins a box to itself or to the next in its row. Given the `places` of
+    an earlier layout, it moves as little as it can, and leaves this layout's in them.
     """
     if not rows:
         return Layout({}, [], 2 * MARGIN, 2 * MARGIN)
     if not sideways:
-        return _Placement(rows, links, ranks).finish(rank_gap)
+        return _Placement(rows, links, ranks).finish(rank_gap, places or Places())
     turned_rows = [[b._replace(width=b.height, height=b.width) for b in row] for row in rows]
     turned_links = [link._replace(label_size=_turn(link.label_size)) for link in links]
-    turned = arrange(turned_rows, turned_links, ranks, rank_gap=rank_gap)
+    turned = arrange(turned_rows, turned_links, ranks, rank_gap=rank_gap, places=places)
     return Layout(
         {key: Rect(r.y, r.x, r.height, r.width) for key, r in turned.rects.items()},
         [Route(tuple((y, x) for x, y in r.points), _turn(r.label_centre)) for r in turned.routes],
@@ -72,7 +74,7 @@ class _Placement:
         if loop := loops.get(row[-1].key):
             label_width, label_height = loop.label_size or (0, 0)
             width, height = width + LOOP_REACH + label_width, max(height, label_height)
-        slot = Slot(rank, width, height)
+        slot = Slot(row[0].key, rank, width, height)
         self.slots.append(slot)
         left = -width / 2
         for box in row:
@@ -89,7 +91,7 @@ class _Placement:
         if upper[0].rank == lower[0].rank:
             return []
         between = range(upper[0].rank + 1, lower[0].rank)
-        passages = [Slot(rank, 0, is_passage=True) for rank in between]
+        passages = [Slot((link, rank), rank, 0, is_passage=True) for rank in between]
         if link.label_size:
             passages[0].width, passages[0].height = link.label_size
         self.slots += passages
@@ -100,9 +102,8 @@ class _Placement:
             segment.lower.above.append(segment)
         return chain
 
-    def finish(self, rank_gap: float) -> Layout:
-        layers = order_ranks(self.slots)
-        space_out(layers)
+    def finish(self, rank_gap: float, places: Places) -> Layout:
+        layers = places.assign(self.slots, len(self.boxes))
         shift = MARGIN - min(slot.x - slot.width / 2 for slot in self.slots)
         for slot in (slot for layer in layers for slot in layer):
             slot.x = round(slot.x + shift)

@@ -1,5 +1,7 @@
 """Positions each slot in its rank, as near its neighbours as the order allows."""
 
+from collections.abc import Container, Hashable, Iterable, Iterator
+
 from thoughtlog.adapters.exporters.layout.ordering import Segment, Slot
 
 BOX_GAP = 24
@@ -15,10 +17,16 @@ def space_out(layers: list[list[Slot]]) -> None:
     ranks = list(zip(layers, packed, strict=True))
     for _ in range(ROUNDS):
         for layer, offsets in ranks:
-            _settle(layer, offsets)
+            _settle(layer, offsets, _pulls(layer))
         ranks.reverse()
     for layer, offsets in zip(layers, packed, strict=True):
-        _settle(layer, offsets, straighten=True)
+        _settle(layer, offsets, _pulls(layer, straighten=True))
+
+
+def make_room(layer: list[Slot], settled: Container[Hashable]) -> None:
+    """Moves slots apart. Those named in `settled` give way only where there is no gap to use."""
+    weights = [(slot.x, 1 if slot.name in settled else 1e-9) for slot in layer]
+    _settle(layer, _packed(layer), ((x * weight, weight) for x, weight in weights))
 
 
 def _packed(layer: list[Slot]) -> list[float]:
@@ -36,10 +44,9 @@ def _stiffness(segment: Segment) -> float:
     return 6 if segment.upper.is_passage and segment.lower.is_passage else 1
 
 
-def _settle(layer: list[Slot], offsets: list[float], straighten: bool = False) -> None:
-    """The least-squares positions that keep order and gaps, by pooling adjacent violators."""
-    pools: list[tuple[float, float, int]] = []
-    for slot, offset in zip(layer, offsets, strict=True):
+def _pulls(layer: list[Slot], straighten: bool = False) -> Iterator[tuple[float, float]]:
+    """For each slot, the weighted sum of the places that its links pull it to, and their weight."""
+    for slot in layer:
         weight = 1e-6
         pull = weight * slot.x
         for segment in slot.above:
@@ -52,6 +59,13 @@ def _settle(layer: list[Slot], offsets: list[float], straighten: bool = False) -
             stiffness = _stiffness(segment)
             pull += stiffness * (segment.lower.x + segment.lower_offset - segment.upper_offset)
             weight += stiffness
+        yield pull, weight
+
+
+def _settle(layer: list[Slot], offsets: list[float], pulls: Iterable[tuple[float, float]]) -> None:
+    """The least-squares positions that keep order and gaps, by pooling adjacent violators."""
+    pools: list[tuple[float, float, int]] = []
+    for (pull, weight), offset in zip(pulls, offsets, strict=True):
         pull, size = pull - weight * offset, 1
         while pools and pools[-1][0] / pools[-1][1] > pull / weight:
             earlier = pools.pop()

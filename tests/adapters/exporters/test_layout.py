@@ -1,5 +1,5 @@
 import random
-from itertools import combinations
+from itertools import combinations, pairwise
 from math import dist
 
 import pytest
@@ -9,6 +9,7 @@ from tests.adapters.exporters.documents import awkward, document, step, tangle
 from thoughtlog.adapters.exporters.cards import draw_flow
 from thoughtlog.adapters.exporters.drawing import arrowhead
 from thoughtlog.adapters.exporters.graph import flow, structure
+from thoughtlog.adapters.exporters.layout.growing import Places
 from thoughtlog.adapters.exporters.structures import draw_network, draw_structure, draw_within
 from thoughtlog.adapters.exporters.text import ems, wrap
 from thoughtlog.kernel.figures import Diagram, Edge, Node
@@ -41,7 +42,14 @@ def drawings():
     diagrams = [draw_structure(structure(random_diagram(seed))) for seed in range(12)]
     diagrams += [draw_network(structure(random_diagram(seed))) for seed in range(4)]
     diagrams += [draw_structure(structure(fishbone(x))) for x in ([0], [1, 6], [3, 0, 5, 2, 1])]
-    return [draw_flow(flow(one)) for one in sessions] + diagrams
+    return [draw_flow(flow(one)) for one in sessions] + diagrams + grown(tangle(66, seed=3), 60)
+
+
+def grown(whole, first):
+    """A drawing after each step, from the `first`."""
+    places, sizes = Places(), range(first, len(whole.steps) + 1)
+    parts = (structs.replace(whole, steps=whole.steps[:size]) for size in sizes)
+    return [draw_flow(flow(part), places) for part in parts]
 
 
 def along(route):
@@ -97,6 +105,18 @@ def test_no_arrowhead_is_hidden_under_the_shape_that_it_points_at(drawings):
         rects = [shape.rect for shape in drawing.shapes]
         barbs = [point for curve in drawing.curves for point in arrowhead(curve.route)[1:]]
         assert not any(inside(barb, rect) for barb in barbs for rect in rects)
+
+
+def test_a_new_step_moves_only_cards_of_its_own_rank_until_the_graph_is_a_tenth_larger():
+    tree = document(step(1), *(step(n, n // 2) for n in range(2, 47)))
+    *added_to, begun_again = grown(tree, 41)
+    for before, after in pairwise(added_to):
+        *old, new = (shape.rect for shape in after.shapes)
+        rows = zip((shape.rect for shape in before.shapes), old, strict=True)
+        shifts = [now.x - was.x for was, now in rows if now.y != new.y]
+        # Straightening a link may take a few pixels.
+        assert max(shifts) - min(shifts) < 10
+    assert begun_again == draw_flow(flow(tree))
 
 
 def test_a_fishbone_has_its_categories_on_both_sides_of_a_spine():
