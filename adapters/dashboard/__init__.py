@@ -1,1 +1,1 @@
-"""`thoughtlog ui`: every view of a store, read-only and live."""
+"""`thoughtlog ui`: every view of a store, live, and the forms by which a person changes it."""

@@ -1,62 +1,73 @@
-"""The dashboard's routes: its one page, the log's head, and the parts that the page shows."""
+"""The dashboard's routes: its one page, the log's head, the parts that it shows, and actions."""
 
 import json
-import threading
-from hashlib import sha256
+import time
 from typing import Any
 from urllib.parse import parse_qs, unquote
 
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from thoughtlog.adapters.dashboard.acting import Actor
+from thoughtlog.adapters.dashboard.actions import ACTIONS
 from thoughtlog.adapters.dashboard.assets import fill, whole_page
-from thoughtlog.adapters.dashboard.server import respond
+from thoughtlog.adapters.dashboard.forms import Form, digest
+from thoughtlog.adapters.dashboard.guard import DENIALS, Guard
+from thoughtlog.adapters.dashboard.projects import Projects
+from thoughtlog.adapters.dashboard.refusals import field_of, for_person
+from thoughtlog.adapters.dashboard.server import form_fields, respond
 from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.adapters.host.discovery import Discovered
 from thoughtlog.adapters.runtime.wiring import Runtime
-from thoughtlog.kernel import Refusal, Snapshot
-from thoughtlog.kernel.log.port import record_at, records
-from thoughtlog.kernel.log.record import Head
+from thoughtlog.kernel import Refusal
+from thoughtlog.kernel.log.record import label_part
+from thoughtlog.projections.anchors.fold import ANCHORS
 from thoughtlog.projections.projects.fold import names_at
-from thoughtlog.projections.queries.projects import projects_in
 
 _PAGES = Discovered[Any]("thoughtlog.adapters.dashboard.pages")
-# Past this many new records, finding the projects from the index is quicker than reading them.
-_MOST_RECORDS_READ = 2_000
+_SECTIONS = ("attention", "sessions", "tasks", "memory", "stale", "search", "log")
+_AGENT = "dashboard"
+_SECONDS_BETWEEN_LOOKS = 1
 
 
 class Site:
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
-        self._projects: set[str] = set()
-        self._seen: Head | None = None
-        self._mutex = threading.Lock()
+    def __init__(self, runtime: Runtime, guard: Guard | None = None) -> None:
+        self._runtime, self._guard = runtime, guard or Guard(read_only=True)
+        self._projects, self._actor = runtime.service(Projects), Actor()
+        self._looks: dict[str, tuple[float, str]] = {}
+        """By project, when its code was last checked, and what hindered that."""
 
     def routes(self) -> list[Route]:
         return [
             Route("/", self._shell),
             Route("/head", self._head),
             Route("/page/{path:path}", self._page_or_refusal),
+            Route("/act/{name}", self._act, methods=["POST"]),
         ]
 
     def _shell(self, _: Request) -> Response:
-        snapshot = self._runtime.now()
-        title = names_at(snapshot).title
-        projects, chosen = self._projects_in(snapshot), title(self._runtime.project)
-        if projects and chosen not in projects:
-            # The terminal rarely has the settings that a client gives its server.
-            chosen = title(record_at(snapshot.log, snapshot.position).body.project)
-        body = fill("shell.html", projects=sorted({*projects, chosen}), chosen=chosen)
-        return respond(whole_page(body))
+        sections = [name for name in _SECTIONS if name in _PAGES]
+        return respond(whole_page(fill("shell.html", sections=sections)))
 
-    def _head(self, _: Request) -> Response:
+    def _head(self, request: Request) -> Response:
+        access, default = self._guard.access(request.headers), self._projects.default()
+        chosen = request.query_params.get("project") or default
+        project = names_at(self._runtime.now()).key(chosen)
+        notice = DENIALS[access] if access == "wrong_token" else ""
+        if access == "trusted":
+            notice = self._look(project, _SECONDS_BETWEEN_LOOKS)
         snapshot = self._runtime.now()
-        head = snapshot.head
         facts = {
-            "head": (head.hash + head.generation).hex(),
-            "position": head.position,
-            "projects": self._projects_in(snapshot),
+            "head": (snapshot.head.hash + snapshot.head.generation).hex(),
+            "position": snapshot.position,
+            "projects": self._projects.titles(),
+            "project": names_at(snapshot).title(project),
+            "access": access,
+            "denial": DENIALS.get(access, ""),
+            "notice": notice,
         }
         return respond(json.dumps(facts), media="application/json")
 
@@ -64,39 +75,56 @@ class Site:
         try:
             return self._page(request)
         except Refusal as refusal:
-            return respond(fill("refusal.html", message=refusal.message))
+            words = for_person(refusal.message, self._runtime.tools)
+            return respond(fill("refusal.html", words=words, field=field_of(refusal)))
 
     def _page(self, request: Request) -> Response:
         name, *parts = map(unquote, request.path_params["path"].split("/"))
         if name not in _PAGES:
             raise Refusal("unknown_page", "There is no such page.")
-        own = parse_qs(request.scope["query_string"].decode())
-        name_given = own.pop("project", [self._runtime.project])[0]
-        project = names_at(self._runtime.now()).key(name_given)
-        shown = own.pop("have", [""])[0]
-        # The dashboard only reads, so it shows the verdicts that this checkout last recorded.
-        latest = self._runtime.checkout.view(self._runtime.now(), project)
-        snapshot = latest.at(own.get("at", [None])[0])
-        visit = Visit(self._runtime, snapshot, project, name, parts, own)
-        module = _PAGES[name]
+        visit, module = self._visit(request, name, parts), _PAGES[name]
         markup = None if hasattr(module, "version") else module.render(visit)
-        state = (snapshot.head.generation, markup or module.version(visit))
-        version = sha256(repr(state).encode()).hexdigest()[:32]
-        if version == shown:
-            return respond("", 204)
-        return respond(markup or module.render(visit), version=version)
+        version = digest(markup or (module.version(visit), *self._surroundings(visit)))
+        if version == request.query_params.get("have"):
+            response = respond("", 204)
+        else:
+            response = respond(markup or module.render(visit), version=version)
+        if visit.deadlines:
+            response.headers["X-Expires-In"] = str(min(visit.deadlines) - visit.now)
+        return response
 
-    def _projects_in(self, snapshot: Snapshot) -> list[str]:
-        with self._mutex:
-            seen, head = self._seen, snapshot.head
-            if (
-                seen is None
-                or seen.generation != head.generation
-                or head.position - seen.position > _MOST_RECORDS_READ
-            ):
-                self._projects = projects_in(snapshot)
-            else:
-                newer = records(snapshot.log, seen.position, head.position)
-                self._projects.update(one.body.project for one in newer if one.body.changes)
-            self._seen = head
-            return sorted(set(map(names_at(snapshot).title, self._projects)))
+    def _surroundings(self, visit: Visit) -> tuple[object, ...]:
+        """What any page depends on, beside its own streams."""
+        alarms = visit.snapshot.state(ANCHORS, label_part(visit.project)).alarms
+        return visit.snapshot.head.generation, visit.trusted, alarms
+
+    async def _act(self, request: Request) -> Response:
+        if (access := self._guard.access(request.headers)) != "trusted":
+            raise HTTPException(403, DENIALS[access])
+        if (name := request.path_params["name"]) not in ACTIONS:
+            raise HTTPException(404, "There is no such action. Reload the page.")
+        form = Form(await form_fields(request))
+        answer = await run_in_threadpool(
+            lambda: self._actor.act(self._visit(request, name, []), form)
+        )
+        return respond(json.dumps(answer._asdict()), media="application/json")
+
+    def _visit(self, request: Request, name: str, parts: list[str]) -> Visit:
+        runtime, query = self._runtime, parse_qs(request.scope["query_string"].decode())
+        project = names_at(runtime.now()).key(query.pop("project", [runtime.project])[0])
+        query.pop("have", None)
+        # Any other visit sees the verdicts on code that this checkout last recorded.
+        if trusted := self._guard.access(request.headers) == "trusted":
+            self._look(project)
+        snapshot = runtime.checkout.view(runtime.now(), project).at(query.get("at", [None])[0])
+        return Visit(runtime, snapshot, project, name, parts, query, trusted)
+
+    def _look(self, project: str, unless_within: float = 0) -> str:
+        """Checks the code as an agent's read would. Gives what hindered that, if anything."""
+        if not self._projects.workspace_of(project):
+            return ""
+        last = self._looks.get(project)
+        if not last or time.monotonic() - last[0] >= unless_within:
+            self._runtime.checkout.look(caller := self._runtime.caller(_AGENT, project))
+            last = self._looks[project] = time.monotonic(), " ".join(caller.notices)
+        return last[1]

@@ -1,13 +1,18 @@
 """One request for a page of the dashboard."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlencode
 
 from markupsafe import Markup
 
+from thoughtlog.adapters.dashboard.actions import ACTIONS
 from thoughtlog.adapters.dashboard.assets import fill
+from thoughtlog.adapters.dashboard.forms import digest
+from thoughtlog.adapters.dashboard.projects import Projects
+from thoughtlog.adapters.host.person import person_name
 from thoughtlog.adapters.runtime.wiring import Runtime
 from thoughtlog.kernel import Refusal, Snapshot
 from thoughtlog.kernel.log.clock import iso
@@ -16,6 +21,11 @@ from thoughtlog.kernel.wording import counted, quoted
 from thoughtlog.projections.provenance.changes import Change, changes_under
 from thoughtlog.projections.session.catalogue import session_at
 from thoughtlog.projections.session.state import Session
+
+if TYPE_CHECKING:
+    from thoughtlog.adapters.workspace.workspace import Workspace
+
+SECOND = 1_000
 
 
 @dataclass(frozen=True)
@@ -27,6 +37,35 @@ class Visit:
     parts: list[str]
     """What follows the page's name in the path."""
     query: Mapping[str, list[str]]
+    trusted: bool = False
+    """Whether it has the token, and so may write and see the workspace's code."""
+    deadlines: list[int] = field(default_factory=list)
+
+    @cached_property
+    def now(self) -> int:
+        return self.snapshot.present()
+
+    @property
+    def workspace(self) -> "Workspace | None":
+        """The only way to source code. None if it is not this project's, or not for this visit."""
+        return self.runtime.service(Projects).workspace_of(self.project) if self.trusted else None
+
+    @property
+    def person(self) -> str:
+        return self.runtime.service(_person)
+
+    def projects(self) -> list[str]:
+        return self.runtime.service(Projects).titles()
+
+    def expires(self, time: int) -> None:
+        """Have the page fetched again at `time`, even if nothing is written until then."""
+        if time >= self.now:
+            self.deadlines.append(time + 1)
+
+    def seen(self, action: str, item: str) -> str:
+        """Names the state in which a form shows its item."""
+        module = ACTIONS[action]
+        return module.shown(self, item).digest if hasattr(module, "shown") else ""
 
     def text(self, name: str) -> str:
         return self.query.get(name, [""])[0]
@@ -50,9 +89,14 @@ class Visit:
         return link(self.page, **(kept | changes))
 
     def fill(self, **values: Any) -> Markup:
-        helpers = {"link": link, "step_link": step_link}
-        template = f"{self.page}.html"
-        return fill(template, visit=self, iso=iso, counted=counted, **helpers, **values)
+        return self.part(f"{self.page}.html", **values)
+
+    def part(self, template: str, /, **values: Any) -> Markup:
+        return fill(template, **{**_HELPERS, "visit": self, **values})
+
+
+def _person(runtime: Runtime) -> str:
+    return person_name(runtime.settings)
 
 
 def link(*path: str, **query: object) -> str:
@@ -65,3 +109,28 @@ def step_link(reference: str) -> str:
     if (ref := Reference.parse(reference)).kind == "fact":
         return link("memory", fact=ref.item)
     return "" if ref.kind else link("session", *filter(None, ref))
+
+
+def item_link(kind: str, ref: str, fact_id: str | None = None) -> str:
+    """Leads to an item, given as the `affected` of a reply gives it."""
+    if kind in ("step", "answer"):
+        return link("session", *ref.split("#"))
+    if kind == "task":
+        return link("tasks", task=ref)
+    return link("memory", fact=fact_id) if fact_id else link("memory", entity=ref)
+
+
+def in_project(title: str, href: str) -> str:
+    """A link that leads to another project."""
+    return f"/?{urlencode({'project': title})}{href}"
+
+
+_HELPERS = {
+    "counted": counted,
+    "digest": digest,
+    "in_project": in_project,
+    "iso": iso,
+    "item_link": item_link,
+    "link": link,
+    "step_link": step_link,
+}

@@ -17,7 +17,7 @@ def no_store(log: Log) -> StoreFault:
 
 
 class AwaitedLog:
-    """Is empty, and refuses writes, until someone else has created the store."""
+    """Is empty, and refuses writes, until someone else has created the store, or `create`."""
 
     def __init__(self, log: Log) -> None:
         self._log, self._found = log, False
@@ -26,6 +26,10 @@ class AwaitedLog:
     def exists(self) -> bool:
         self._found = self._found or self._log.exists()
         return self._found
+
+    def create(self) -> None:
+        """Stop waiting. The log below makes the store when it is next used."""
+        self._found = True
 
     def head(self) -> Head:
         return self._log.head() if self.exists() else Head()

@@ -75,9 +75,19 @@ class Dispatcher:
         self._pages = Pages(policy.reply_limit)
         self._waiting = Waiting(views)
 
-    def call(self, name: str, arguments: Any, caller: Caller) -> Reply:
-        """Never raises: every failure is a refused reply."""
+    def call(
+        self,
+        name: str,
+        arguments: Any,
+        caller: Caller,
+        precondition: Callable[[Call], None] | None = None,
+    ) -> Reply:
+        """Never raises: every failure is a refused reply.
+
+        `precondition` may refuse the call. It sees the very state that a write is stored after.
+        """
         request = self._read(name, arguments, caller)
+        request.precondition = precondition
         notices, caller.notices = caller.notices, []
         request.warnings += notices
         try:
@@ -184,7 +194,8 @@ class Dispatcher:
             if command and decision.is_idle:
                 return decision.reply({})
             seen, packed = decision.call.snapshot.head, None
-            if writes and thread_time() - started > long_writes.LONG_SECONDS:
+            is_long = thread_time() - started > long_writes.LONG_SECONDS
+            if writes and is_long and not request.precondition:  # which may read any stream
                 packed = self._pack(decision, seen._replace(position=seen.position + lead), limit)
             try:
                 with self._log.exclusive():
@@ -243,6 +254,8 @@ class Dispatcher:
                 raise request.refusal
             if request.common.cursor:
                 return self._pages.page(request, call)
+            if request.precondition:
+                request.precondition(call)
             decision = retried(request, call) or run_tool(request, call)
             self._policy.complete(call, request.tool is self._tools.find(request.name))
             return decision

@@ -1,5 +1,6 @@
 """Parses a call: finds its tool, sanitises its arguments, and separates the common ones."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
@@ -7,6 +8,7 @@ from msgspec import Meta
 from msgspec.json import encode
 
 from thoughtlog.kernel.dispatch import limits
+from thoughtlog.kernel.dispatch.call import Call
 from thoughtlog.kernel.dispatch.definition import Tool
 from thoughtlog.kernel.dispatch.normalise import normalise, respell
 from thoughtlog.kernel.dispatch.sanitise import Sanitiser, whole_characters
@@ -36,6 +38,7 @@ class Request:
     warnings: list[str] = field(default_factory=list)
     refusal: Refusal | None = None
     waited: float = 0.0
+    precondition: Callable[[Call], None] | None = None
 
     def read_arguments(self, warnings: list[str]) -> Any:
         """The tool's own arguments, as its declared shape."""

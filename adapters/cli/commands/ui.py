@@ -1,8 +1,11 @@
 import errno
 import socket
 import sys
+import tempfile
 import threading
 import webbrowser
+from html import escape
+from pathlib import Path
 
 import click
 
@@ -25,13 +28,16 @@ _LOOPBACK = "127.0.0.1"
     default=None,
     help="Open a browser. Default: only when run in a terminal.",
 )
-def command(port: int | None, opens: bool | None) -> None:
-    """Watch sessions, tasks, memory and the log live, in a browser.
+@click.option("--read-only", is_flag=True, help="Allow no changes, and read no code.")
+def command(port: int | None, opens: bool | None, read_only: bool) -> None:
+    """See what needs attention and act on it, live, in a browser.
 
-    The dashboard is read-only, and only this machine can reach it.
+    Only this machine can reach the dashboard. Changes, and the workspace's code, need the token in
+    the link that is printed.
     """
     import asyncio
 
+    from thoughtlog.adapters.dashboard.guard import Guard
     from thoughtlog.adapters.dashboard.server import App
     from thoughtlog.adapters.dashboard.site import Site
     from thoughtlog.adapters.host.http.listener import Server
@@ -40,15 +46,32 @@ def command(port: int | None, opens: bool | None) -> None:
     runtime.now()  # a store that cannot be read is reported here, not in the browser
     listening = _listen(port)
     url = f"http://{_LOOPBACK}:{listening.getsockname()[1]}/"
+    guard = Guard(read_only=read_only)
+    link = guard.link(url)
+    opens = sys.stdout.isatty() if opens is None else opens
+    opened = _redirect_to(link) if opens and guard.token else url
 
     def announce() -> None:
-        line = f"The dashboard is at {url} (Ctrl+C stops it) {printable(take_pending())}"
+        line = f"The dashboard is at {link} (Ctrl+C stops it) {printable(take_pending())}"
         print(line.rstrip(), flush=True)
-        if sys.stdout.isatty() if opens is None else opens:
+        if opens:
             # A browser that runs in the terminal would not return until it is closed.
-            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=[opened], daemon=True).start()
 
-    asyncio.run(Server(App(Site(runtime).routes(), url), announce).serve([listening]))
+    asyncio.run(Server(App(Site(runtime, guard).routes(), url), announce).serve([listening]))
+
+
+def _redirect_to(link: str) -> str:
+    """A private file that leads to the link, since anyone can read a browser's arguments."""
+    folder = tempfile.TemporaryDirectory(prefix="thoughtlog-")
+    path = Path(click.get_current_context().with_resource(folder), "dashboard.html")
+    target = escape(link)
+    path.write_text(
+        f'<!doctype html><title>thoughtlog</title><meta http-equiv="refresh" content="0;{target}">'
+        f'<a href="{target}">Open the dashboard</a>',
+        encoding="utf-8",
+    )
+    return path.as_uri()
 
 
 def _listen(port: int | None) -> socket.socket:

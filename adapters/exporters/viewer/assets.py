@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -47,9 +47,12 @@ fill = templates_in(_HERE)
 
 
 @cache
-def _static(name: str, folder: Path = _HERE) -> str:
+def _static(name: str, folder: Path = _HERE / "static") -> str:
     """A file without comments and indentation, since every session's page has a copy of it."""
-    text = _COMMENT.sub("", (folder / "static" / name).read_text(encoding="utf-8"))
+    text = (folder / name).read_text(encoding="utf-8")
+    if name.endswith(".min.js"):
+        return text
+    text = _COMMENT.sub("", text)
     if name.endswith(".css"):
         return re.sub(r"\s*([{};,])\s*|(:) ", r"\1\2", text)
     return re.sub(r"\s*\n\s*", "\n", text).strip()
@@ -59,10 +62,17 @@ def _variables(theme: int) -> str:
     return "".join(f"--{name}:{pair[theme]};" for name, pair in (SURFACES | KINDS).items())
 
 
-def page(title: str, body: Markup, role: str, folder: Path = _HERE, connects: str = "none") -> str:
-    """A whole page around `body`. `role` names its script, and its style if any, in `folder`."""
+def page(
+    title: str, body: Markup, role: str = "", files: Sequence[Path] = (), connects: str = "none"
+) -> str:
+    """A whole page around `body`. It starts with the viewer's script `role`, or with `files`."""
+    files = files or [_HERE / "static" / f"{role}.js"]
+    own_scripts, own_sheets = (
+        [_static(path.name, path.parent) for path in files if path.suffix == suffix]
+        for suffix in (".js", ".css")
+    )
     shared = [_static(f"{name}.js") for name in _VIEWER_SCRIPTS]
-    script = "\n".join([*shared, _static(f"{role}.js", folder)])
+    script = "\n".join([*shared, *own_scripts])
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     # Even if escaping failed somewhere, no other script could run and nothing could be fetched.
     policy = (
@@ -73,7 +83,7 @@ def page(title: str, body: Markup, role: str, folder: Path = _HERE, connects: st
         f":root{{{_variables(0)}}}[data-theme=dark]{{color-scheme:dark;{_variables(1)}}}",
         "".join(f".k-{kind}{{--kind:var(--{kind})}}" for kind in KINDS),
         _static("viewer.css"),
-        _static(f"{role}.css", folder) if (folder / "static" / f"{role}.css").exists() else "",
+        *own_sheets,
     ]
     drawing = colour_rules(0, ".graph") + colour_rules(1, "[data-theme=dark] .graph")
     return str(

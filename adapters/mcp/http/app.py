@@ -10,10 +10,12 @@ import mcp_types as types
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Message, Receive, Scope, Send
 
+from thoughtlog.adapters.host.http.body import LARGEST_BODY, read_body
 from thoughtlog.adapters.host.version import __version__
 from thoughtlog.adapters.mcp.http import clients
 from thoughtlog.adapters.mcp.http.admission import Admission, Rejection, read_choice
@@ -23,11 +25,7 @@ from thoughtlog.adapters.mcp.messages import read_message, write_message
 from thoughtlog.adapters.mcp.server import build_server
 from thoughtlog.adapters.runtime.wiring import Runtime
 from thoughtlog.kernel import Refusal
-from thoughtlog.kernel.dispatch import limits
-from thoughtlog.kernel.dispatch.request import too_large
 
-_LARGEST_BODY = limits.REQUEST_BYTES + 4096  # with room for the envelope
-_BODY_SECONDS = 120
 _HEALTH_SECONDS = 3
 _METHODS = "GET, POST, DELETE"
 
@@ -43,7 +41,7 @@ class App:
             json_response=True,
             session_idle_timeout=clients.IDLE_SECONDS,
             max_sessions=None,
-            max_request_body_size=3 * _LARGEST_BODY,  # ours applies first, and encodes anew
+            max_request_body_size=3 * LARGEST_BODY,  # ours applies first, and encodes anew
         )
         self.stopping = asyncio.Event()
         self._probe: asyncio.Future[bool] | None = None
@@ -198,21 +196,10 @@ def _session_id(headers: Headers) -> str:
 
 
 async def _body(request: Request) -> bytes:
-    if request.headers.get("content-type", "").split(";")[0].strip().lower() != "application/json":
-        raise Rejection(415, "Content-Type: send application/json.")
-    if (declared := int(request.headers.get("content-length", 0))) > _LARGEST_BODY:
-        raise Rejection(413, too_large(declared).message)
-    body = bytearray()
     try:
-        async with asyncio.timeout(_BODY_SECONDS):
-            async for chunk in request.stream():
-                body += chunk
-                if len(body) > _LARGEST_BODY:
-                    raise Rejection(413, too_large(len(body)).message)
-    except TimeoutError:
-        message = f"The body did not arrive within {_BODY_SECONDS} s. Send it again."
-        raise Rejection(408, message, {"Connection": "close"}) from None
-    return bytes(body)
+        return await read_body(request, "application/json")
+    except HTTPException as error:
+        raise Rejection(error.status_code, error.detail, dict(error.headers or {})) from None
 
 
 def _preflight(headers: Headers) -> Response:

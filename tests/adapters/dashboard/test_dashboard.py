@@ -1,4 +1,4 @@
-"""`thoughtlog ui` in its own process, watched in Chromium while other processes write."""
+"""The dashboard's pages, watched in Chromium while others write."""
 
 import http.client
 import re
@@ -25,12 +25,8 @@ def address(tmp_path):
 
 
 @pytest.fixture
-def dashboard(address, tab):
-    tab.context.set_offline(False)
-    tab.may_load.append(address)
-    tab.goto(address)
-    yield tab
-    tab.goto("about:blank")
+def dashboard(dashboard):
+    return dashboard.open("#/sessions", trusted=False)
 
 
 def go(page, section):
@@ -168,7 +164,7 @@ def test_text_stays_text_in_every_section(connect, dashboard):
     store.call("create_relations", relations=[{"from": text, "to": "#/?&%", "relationType": text}])
     store.call("plan_tasks", tasks=[{"description": text, **rests}])
     store.call("revise_step", sessionId=session, nodeId="n1", newContent=f"{text}!")
-    page.get_by_label("Project").select_option(text)
+    expect(page).to_have_url(re.compile("project="))
     for section in ("Sessions", "Tasks", "Stale", "Log", "Memory"):
         go(page, section)
         expect(page.locator("main")).to_contain_text(text)
@@ -200,9 +196,9 @@ def test_only_its_own_page_may_read_and_nothing_may_write(address):
         assert ask(Origin=origin)[0] == 403
     assert ask(method="POST")[0] == 405
     assert ask("/../data.mdb")[0] == 404
-    assert "there is no session" in ask("/page/session/ffff")[1]
-    assert "there is no session" in ask("/page/session/a%0Ab%2Fc")[1]
-    assert "expected a number" in ask("/page/log?upto=x")[1]
+    assert "There is no session" in ask("/page/session/ffff")[1]
+    assert "There is no session" in ask("/page/session/a%0Ab%2Fc")[1]
+    assert "Expected a number" in ask("/page/log?upto=x")[1]
     assert "Tick two sessions" in ask("/page/compare")[1]
 
 

@@ -1,0 +1,32 @@
+"""A refusal is written for the model that made the call. These are its words for a person."""
+
+import re
+
+from thoughtlog.kernel import Refusal
+from thoughtlog.kernel.dispatch.definition import Toolbox
+
+_PATH = re.compile(r"([\w.\[\]]+): ")
+_SENTENCE_END = re.compile(r"(?<=[.?]) (?=[A-Z])")
+_TOOL_NAME = re.compile(r"\b[a-z]+(?:_[a-z]+)+\b")
+
+
+def field_of(refusal: Refusal) -> str:
+    """The last name in the path of the argument at fault: `text` for `facts[0].text`."""
+    lead = _PATH.match(refusal.message)
+    names = re.findall(r"[A-Za-z]\w*", refusal.field or (lead[1] if lead else ""))
+    return names[-1] if names else ""
+
+
+def for_person(message: str, tools: Toolbox) -> str:
+    """Without the argument's path, and without advice on which tool to call next."""
+    lead = _PATH.match(message)
+    cause, *advice = _SENTENCE_END.split(message[lead.end() if lead else 0 :])
+    kept = [
+        sentence
+        for sentence in advice
+        if not sentence.startswith("A valid call")
+        and set(_TOOL_NAME.findall(sentence)).isdisjoint(tools.names())
+    ]
+    # An id such as n4 or f_7k2m keeps its case.
+    is_word = cause.partition(" ")[0].isalpha()
+    return " ".join([cause[0].upper() + cause[1:] if is_word else cause, *kept])

@@ -1,0 +1,50 @@
+// Keeps what the reader is about to click where it is.
+
+const ROW = ":is(li, tr, article)[id]";
+const AIMING_MS = 3000;
+const pointer = { x: -1, y: -1, movedAt: -Infinity, isDown: false };
+
+for (const type of ["pointermove", "pointerdown", "pointerup", "pointercancel"]) {
+  addEventListener(type, (event) => {
+    if (!(event instanceof PointerEvent)) return;
+    const isOnSheet = event.target instanceof Element && event.target.closest(".sheet") !== null;
+    // A menu that opens on the press never reports the release.
+    const isDown = isOnSheet && event.buttons === 1 && !(event.target instanceof HTMLSelectElement);
+    Object.assign(pointer, { x: event.clientX, y: event.clientY, movedAt: performance.now(), isDown });
+  }, true);
+}
+document.documentElement.addEventListener("pointerleave", stopAiming);
+
+function stopAiming() {
+  Object.assign(pointer, { movedAt: -Infinity, isDown: false });
+}
+
+function aimedAt() {
+  const isAiming = performance.now() - pointer.movedAt < AIMING_MS;
+  return isAiming ? document.elementFromPoint(pointer.x, pointer.y)?.closest(`.sheet ${ROW}`) : null;
+}
+
+/**
+ * Whether an update had better wait: a click is under way, or it would move the row aimed at.
+ * @param {Element} old
+ * @param {Element} fresh
+ */
+function wouldDisturb(old, fresh) {
+  if (pointer.isDown) return true;
+  const row = aimedAt();
+  if (!row) return false;
+  const [before, after] = [old, fresh].map((page) => all(page, ROW, Element));
+  return before.slice(0, before.indexOf(row) + 1).some(({ id }, n) => id !== after[n]?.id);
+}
+
+/**
+ * Makes a change, then scrolls by as much as it has moved the row aimed at.
+ * @param {() => void} change
+ */
+function keepingAim(change) {
+  const row = aimedAt();
+  const top = row?.getBoundingClientRect().top ?? 0;
+  change();
+  const moved = row?.isConnected ? row.getBoundingClientRect().top - top : 0;
+  if (moved) row?.closest(".sheet")?.scrollBy(0, moved);
+}
