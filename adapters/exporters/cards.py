@@ -8,11 +8,13 @@ from itertools import pairwise
 from thoughtlog.adapters.exporters import drawing as draw
 from thoughtlog.adapters.exporters.document import ShownStep
 from thoughtlog.adapters.exporters.drawing import Curve, Drawing, Shape, Style, Text
-from thoughtlog.adapters.exporters.graph import Arc, Graph, percent
+from thoughtlog.adapters.exporters.graph import Arc, Graph, Vertex, percent
 from thoughtlog.adapters.exporters.layout.geometry import Box, Link
 from thoughtlog.adapters.exporters.layout.growing import Places
 from thoughtlog.adapters.exporters.layout.placing import arrange
 from thoughtlog.adapters.exporters.layout.ranking import assign_ranks
+from thoughtlog.adapters.exporters.markup import plain_text
+from thoughtlog.adapters.exporters.numbers import number_of
 from thoughtlog.adapters.exporters.text import ems, wrap
 from thoughtlog.adapters.exporters.wording import Wording, wording_of
 from thoughtlog.kernel.wording import counted
@@ -23,6 +25,7 @@ LINE_HEIGHT = 17
 # tag that names its source, just above its target.
 LONGEST_LINK = 9
 _MOST_READ = 2_000
+_TAG_EMS = 15
 _BARE_BREAK = re.compile(r"(?<=[\w)%])[ \r]*\n\s*(?:[-*•] )?")
 
 
@@ -34,7 +37,8 @@ def draw_flow(graph: Graph, places: Places | None = None) -> Drawing:
     most_per_rank = max(9, round(1.3 * math.sqrt(len(vertices))), len(vertices) // 9)
     ranks = assign_ranks(rows, [(arc.source, arc.target) for arc in inner], most_per_rank)
     steps = [vertex.step for vertex in graph.vertices if vertex.step]
-    wordings = {step.id: wording_of(step) for step in steps}
+    by_id = {step.id: step for step in steps}
+    wordings = {step.id: _on_card(step, by_id.get(step.revision_of or "")) for step in steps}
     width, lines = _card_size(
         max(Counter(ranks.values()).values(), default=1), list(wordings.values())
     )
@@ -46,7 +50,7 @@ def draw_flow(graph: Graph, places: Places | None = None) -> Drawing:
     beside = {pair for row in rows for pair in pairwise(row)}
 
     links: list[Link] = []
-    tags: dict[str, tuple[Arc, str]] = {}
+    tags: dict[str, tuple[Arc, list[Text]]] = {}
     for arc in graph.arcs:
         source = vertices[arc.source]
         span = abs(ranks[arc.target] - ranks[arc.source]) if source.step else math.inf
@@ -55,12 +59,10 @@ def draw_flow(graph: Graph, places: Places | None = None) -> Drawing:
             links.append(Link(arc.source, arc.target))
             continue
         key = f"tag {arc.source} {arc.target} {arc.relation}"
-        name = wrap(source.step.id if source.step else source.label, 16, 1) or ["?"]
-        tags[key] = arc, name[0]
+        across, down, texts = _tag(source)
+        tags[key] = arc, texts
         ranks[key] = ranks[arc.target] - 1
-        boxes.append(
-            [Box(key, round(ems(name[0]) * draw.FONT_SIZES["meta"]) + 20, 22, trailing=True)]
-        )
+        boxes.append([Box(key, across, down, trailing=True)])
         links.append(Link(key, arc.target))
 
     layout = arrange(boxes, links, ranks, rank_gap=36, places=places)
@@ -73,12 +75,39 @@ def draw_flow(graph: Graph, places: Places | None = None) -> Drawing:
         for vertex in graph.vertices
         if vertex.step
     ]
-    for key, (arc, label) in tags.items():
-        rect = layout.rects[key]
-        texts = [Text(rect.width / 2, 15, label, "meta", "middle")]
-        shapes.append(Shape(vertices[arc.source], rect, texts, arc))
+    for key, (arc, texts) in tags.items():
+        shapes.append(Shape(vertices[arc.source], layout.rects[key], texts, arc))
     curves = [Curve(arc, route) for arc, route in zip(graph.arcs, layout.routes, strict=True)]
     return Drawing(graph.title, shapes, curves, layout.width, layout.height)
+
+
+def _tag(source: Vertex) -> tuple[int, int, list[Text]]:
+    """Width, height and lines. A far step goes by its id, and a ground by its kind and words."""
+    lines: list[tuple[str, Style]]
+    if source.step:
+        lines = [("".join(wrap(source.step.id, 16, 1)) or "?", "meta")]
+    else:
+        is_code = source.ground and source.ground.kind == "code"
+        label = source.label.rpartition("/")[2] if is_code else source.label
+        lines = [(source.note, "meta")]
+        lines += [(line, "label") for line in wrap(label, _TAG_EMS, 2)]
+    width = round(max(ems(line) * draw.FONT_SIZES[style] for line, style in lines)) + 20
+    texts = [
+        Text(width / 2, 15 * row, line, style, "middle")
+        for row, (line, style) in enumerate(lines, 1)
+    ]
+    return width, 7 + 15 * len(lines) + (len(lines) > 1), texts
+
+
+def _on_card(step: ShownStep, earlier: ShownStep | None) -> Wording:
+    """Its words without Markdown's marks. A number leads with its value."""
+    if number := number_of(step, earlier):
+        rows = [*number.spread, ("Was", number.was), ("Note", number.note)]
+        rows += [("Formula", number.formula)] * (number.formula != number.value)
+        return Wording(number.headline, "", "", [row for row in rows if row[1]][:3])
+    wording = wording_of(step)
+    fields = [(name, plain_text(text[:_MOST_READ])) for name, text in wording.fields]
+    return wording._replace(text=plain_text(wording.text[:_MOST_READ]), fields=fields)
 
 
 def _version_rows(graph: Graph) -> list[list[str]]:
@@ -157,5 +186,5 @@ def _body(wording: Wording, width: float, most_lines: int) -> list[str]:
     if wording.text == wording.headline:
         return []
     # A line break that falls within a card's line would run two sentences or items together.
-    start = (wording.text or "\n".join(named))[:_MOST_READ]
+    start = wording.text or "\n".join(named)[:_MOST_READ]
     return wrap(_BARE_BREAK.sub(" · ", start.strip()), width, most_lines)

@@ -1,10 +1,11 @@
 """The one description of a session that every format and the viewer are written from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from msgspec import Struct
 
+from thoughtlog.adapters.exporters.grounds import StepGrounds
 from thoughtlog.adapters.exporters.surroundings import Surroundings
 from thoughtlog.kernel.figures import Figure
 from thoughtlog.projections.provenance.changes import Change
@@ -94,6 +95,8 @@ class Document(Struct, frozen=True, kw_only=True):
     conflicts: tuple[Conflict, ...] = ()
     # What changed outside the session, and made something in it stale.
     changes: tuple[Change, ...] = ()
+    # By step, what it rests on outside the session.
+    grounds: Mapping[str, StepGrounds] = {}
     answer_code: tuple[CodeNote, ...] = ()
     # Read only for the formats that show it, since it folds the project's memory and tasks.
     surroundings: Callable[[], Surroundings] = Surroundings

@@ -9,6 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from thoughtlog.adapters.exporters.document import Document, ShownStep
+from thoughtlog.adapters.exporters.grounds import ShownGround, StepGrounds
 from thoughtlog.adapters.exporters.text import printable_line
 from thoughtlog.kernel.figures import Diagram, Direction, Shape
 from thoughtlog.kernel.log.references import Reference, short_ref
@@ -23,8 +24,9 @@ class Vertex(Struct, frozen=True):
     shape: Shape = "box"
     marked: bool = False
     step: ShownStep | None = None
-    # A step outside this session, as `<sessionId>#n4`.
+    # A fact, code or a step outside this session, by its public reference.
     reference: str | None = None
+    ground: ShownGround | None = None
 
     @property
     def state(self) -> str:
@@ -62,7 +64,7 @@ def flow(document: Document) -> Graph:
     """The steps, with an arc from each thing that a step rests on or replaces."""
     keys = keys_of(document)
     vertices = [_step_vertex(keys[step.id], step) for step in document.steps]
-    outside: dict[str, str] = {}
+    outside: dict[str, Vertex] = {}
     arcs: list[Arc] = []
     for step in document.steps:
         key = keys[step.id]
@@ -72,28 +74,31 @@ def flow(document: Document) -> Graph:
             for parent in dict.fromkeys(step.parents)
             if parent in keys and parent != step.id
         ]
+        cited = document.grounds.get(step.id, StepGrounds())
+        grounds = {one.ref: one for one in (*cited.former, *cited.current)}
         for reference in dict.fromkeys(step.based_on + step.rests_on):
             source = keys.get(Reference.parse(reference).within(document.id))
+            ground = grounds.get(reference)
             if source is None:
-                source = outside.setdefault(reference, f"x{len(outside) + 1}")
+                vertex = _ground_vertex(f"x{len(outside) + 1}", reference, ground)
+                source = outside.setdefault(ground.stored if ground else reference, vertex).key
             if source != key and source not in sources:
-                is_first = reference in step.based_on
+                is_first = reference in step.based_on or (ground and ground.is_named)
                 relation: Relation = "basedOn" if is_first else "confirmed"
                 label = "basis for" if is_first else "still supports"
                 arcs.append(Arc(source, key, relation, label, dashed=True))
         if step.revision_of in keys and step.revision_of != step.id:
             arcs.append(Arc(keys[step.revision_of], key, "revision", "revised to", dashed=True))
-    vertices += [
-        Vertex(
-            key,
-            printable_line(short_ref(reference), 24),
-            Reference.parse(reference).kind or "another session",
-            "round",
-            reference=reference,
-        )
-        for reference, key in outside.items()
-    ]
+    vertices += outside.values()
     return Graph("session", printable_line(document.title), tuple(vertices), tuple(arcs))
+
+
+def _ground_vertex(key: str, reference: str, ground: ShownGround | None) -> Vertex:
+    label = ground.label if ground else short_ref(reference)
+    note = ground.note if ground else Reference.parse(reference).kind or "another session"
+    return Vertex(
+        key, printable_line(label, 120), note, "round", reference=reference, ground=ground
+    )
 
 
 def _step_vertex(key: str, step: ShownStep) -> Vertex:

@@ -7,6 +7,7 @@ from functools import partial
 from msgspec import structs
 
 from thoughtlog.adapters.exporters.document import Document, ShownStep
+from thoughtlog.adapters.exporters.grounds import grounds_of
 from thoughtlog.adapters.exporters.replay import Replay, support_of
 from thoughtlog.adapters.exporters.surroundings import surroundings_of
 from thoughtlog.adapters.exporters.tables import tables_of, without_repeats
@@ -66,6 +67,7 @@ def document_of(
         forked_from=(origin.session, origin.position) if origin else None,
         conflicts=tuple(conflicts),
         changes=outside_changes(snapshot, session),
+        grounds=grounds_of(snapshot, session),
         surroundings=partial(surroundings_of, snapshot, session),
         answer_code=code.answer(session, beneath=False),
     )

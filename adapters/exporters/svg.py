@@ -41,7 +41,8 @@ _COLOURS = """
 {scope} .edge.revision{{color:{warning}}}
 {scope} .edge.confirmed{{color:{conclusion}}}
 {scope} .marked .frame{{stroke:{accent}}}
-{scope} .card.stale .frame{{stroke:{warning}}}
+{scope} .card.stale .frame,{scope} .amiss .frame{{stroke:{warning}}}
+{scope} .amiss .meta{{fill:{warning}}}
 {scope} .card.superseded .frame{{stroke:{muted}}}
 {scope} .if-stale rect{{fill:{warning}}}
 {scope} .if-superseded rect{{fill:{muted}}}
@@ -115,7 +116,8 @@ def _shape(shape: Shape, once_stale: Collection[str]) -> str:
     inner = f'{outline} class="frame"/>'
     badges = ""
     if shape.stands_in:
-        identity = f'class="tag" data-from="{vertex.key}" data-to="{shape.stands_in.target}"'
+        classes = "tag amiss" if vertex.ground and vertex.ground.state else "tag"
+        identity = f'class="{classes}" data-from="{vertex.key}" data-to="{shape.stands_in.target}"'
     elif step := vertex.step:
         kind = step.kind if step.kind in KINDS else "root"
         identity = f'class="{f"card k-{kind} {step.state}".rstrip()}" data-key="{vertex.key}"'

@@ -1,22 +1,34 @@
 """Computes the diff between two versions of a text."""
 
 import re
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
+from html import escape
+from itertools import zip_longest
 from typing import Literal
 
+from markupsafe import Markup
+
+from thoughtlog.adapters.exporters.markup import Block, blocks_of, html_of
 from thoughtlog.kernel.wording import shared_start
 
 Change = Literal["kept", "removed", "added"]
 
-# Words, single characters of scripts that have no spaces, and runs of white space.
-_WORD = re.compile(r"[^\W\u2e80-\U0003ffff]+|\s+|.", re.DOTALL)
+# Numbers, words, single characters of scripts that have no spaces, and runs of white space.
+_LETTER = r"[^\W\u2e80-\U0003ffff]"
+_NUMBER = (
+    rf"(?:(?<!\w)[-+−])?[$€£¥₹]?(?:(?<![\w.])\.)?\d+(?:[.,:'’\xa0\u202f]\d+| \d{{3}}(?!\d))*"
+    rf"(?:[eE][-+]\d+)?(?:%|{_LETTER}*)"
+)
+_WORD = re.compile(rf"{_NUMBER}|{_LETTER}+|\s+|.", re.DOTALL)
 # Matching is quadratic at worst, so a longer stretch is matched by lines, or not at all.
 MOST_PIECES = 1500
+_TAGS = {"kept": ("", ""), "removed": ("<del>", "</del>"), "added": ("<ins>", "</ins>")}
 
 
 @lru_cache(maxsize=256)
-def changes(old: str, new: str) -> tuple[tuple[Change, str], ...]:
+def word_changes(old: str, new: str) -> tuple[tuple[Change, str], ...]:
     """Runs of text. Those kept or removed spell `old`; those kept or added spell `new`."""
     before, after = _WORD.findall(old), _WORD.findall(new)
     head = shared_start(before, after)
@@ -45,3 +57,45 @@ def _pairs(before: list[str], after: list[str]) -> list[tuple[str, str]]:
         pairs.append((was, now))
         joins = is_change
     return pairs
+
+
+@lru_cache(maxsize=256)
+def changes(old: str, new: str) -> Markup:
+    """Both versions in one, formatted, with `<del>` and `<ins>` around what differs."""
+    before, after = blocks_of(old), blocks_of(new)
+    if any(one.opening for one in (*before, *after)):
+        before, after = _in_paragraphs(before), _in_paragraphs(after)
+    return Markup("".join(_merged(before, after)))
+
+
+def _in_paragraphs(blocks: tuple[Block, ...]) -> tuple[Block, ...]:
+    """Plain text, in the shape that it would have beside Markdown."""
+    if not blocks or blocks[0].opening:
+        return blocks
+    parts = (Block(html=escape(one, quote=False), text=one) for one in blocks[0].text.split("\n\n"))
+    return tuple(Block("<p>", "</p>", (one,)) for one in parts)
+
+
+def _merged(
+    before: Sequence[Block], after: Sequence[Block], by_place: bool = False
+) -> Iterator[str]:
+    stretches = [(before, after)]
+    if not by_place and max(len(before), len(after)) <= MOST_PIECES:
+        opcodes = SequenceMatcher(None, before, after).get_opcodes()
+        stretches = [(before[a:b], after[c:d]) for _, a, b, c, d in opcodes]
+    for old, new in (pair for stretch in stretches for pair in zip_longest(*stretch)):
+        if old == new:
+            yield html_of([new])
+        elif old and new and old.closing == new.closing:
+            words = (
+                escape(text).join(_TAGS[kind]) for kind, text in word_changes(old.text, new.text)
+            )
+            inner = _merged(old.children, new.children, by_place=new.closing == "</tr>")
+            yield from (new.opening, *words, *inner, new.closing)
+        else:
+            yield html_of(_as(kind, one) for kind, one in (("removed", old), ("added", new)) if one)
+
+
+def _as(kind: str, block: Block) -> Block:
+    children = tuple(_as(kind, one) for one in block.children)
+    return block._replace(html=block.html and block.html.join(_TAGS[kind]), children=children)

@@ -1,19 +1,24 @@
-"""What the side panel shows of a step: its text, its figures and its input."""
+"""What the side panel shows of a step: its text, its grounds, its figures and its input."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 from markupsafe import Markup
 
 from thoughtlog.adapters.exporters.document import Document, ShownStep
 from thoughtlog.adapters.exporters.graph import keys_of, percent, structure
+from thoughtlog.adapters.exporters.grounds import ShownGround, StepGrounds
+from thoughtlog.adapters.exporters.numbers import number_of
 from thoughtlog.adapters.exporters.structures import draw_within
 from thoughtlog.adapters.exporters.svg import picture
 from thoughtlog.adapters.exporters.tables import FIELDS, Listing, cell_text, tables_of, text_rows
 from thoughtlog.adapters.exporters.viewer.assets import fill
+from thoughtlog.adapters.exporters.viewer.markdown import formatted
 from thoughtlog.adapters.exporters.wording import Wording, wording_of
 from thoughtlog.kernel.figures import Figure, Table
 
 PANEL_WIDTH = 480
+_MOST_CAUSES = 3
 
 
 class ShownCell(NamedTuple):
@@ -37,6 +42,14 @@ class Panel(NamedTuple):
     """What is shown only on request, under its heading."""
 
 
+class Additions(NamedTuple):
+    """What only the dashboard puts into a panel."""
+
+    actions: Markup
+    code: Markup
+    """It takes the place of the plain list of code."""
+
+
 class Panels:
     """The panels of a session's steps. Each is made when it is asked for."""
 
@@ -49,22 +62,55 @@ class Panels:
     @property
     def wide(self) -> bool:
         """Whether some step has a figure, which needs a wider panel."""
-        return any(step.figures for step in self._document.steps)
+        return any(step.figures and not number_of(step) for step in self._document.steps)
 
-    def html(self, step: ShownStep) -> Markup:
+    def html(self, step: ShownStep, additions: Additions | None = None) -> Markup:
+        earlier = self._steps.get(step.revision_of or "")
+        number = number_of(step, earlier)
         return fill(
             "panel.html",
             step=step,
-            panels=self,
+            panel=Panel(Wording(number.headline, "", "", []), [], [], {})
+            if number
+            else panel_of(step),
+            number=number,
+            old_number=earlier and number_of(earlier),
+            old=earlier and wording_of(earlier),
+            assumptions=_assumptions(step),
+            grounds=self._document.grounds.get(step.id, StepGrounds()),
+            causes=self._causes.get(step.id, ()),
+            additions=additions,
             document=self._document,
             keys=self._keys,
             steps=self._steps,
             in_dashboard=self._in_dashboard,
+            formatted=formatted,
             percent=percent,
         )
 
-    def of(self, step: ShownStep) -> Panel:
-        return panel_of(step)
+    @cached_property
+    def _causes(self) -> dict[str, list[ShownGround]]:
+        """By stale step, a few of the outside grounds at fault under the steps that it rests on."""
+        grounds, causes = self._document.grounds, dict[str, list[ShownGround]]()
+        for step in self._document.steps if grounds else ():
+            if step.stale:
+                under = [
+                    one for one in step.rests_on or step.parents + step.based_on if one in causes
+                ]
+                own = (one for id in under for one in grounds.get(id, StepGrounds()).current)
+                found = [
+                    *(one for one in own if one.state),
+                    *(x for id in under for x in causes[id]),
+                ]
+                causes[step.id] = list({one.stored: one for one in found}.values())[:_MOST_CAUSES]
+        return causes
+
+
+def _assumptions(step: ShownStep) -> list[str]:
+    """What a check had to assume in order to compute its result."""
+    computed = step.result.get("computed") if isinstance(step.result, dict) else None
+    assumed = computed.get("assumptions") if isinstance(computed, dict) else None
+    return [one for one in assumed if isinstance(one, str)] if isinstance(assumed, list) else []
 
 
 def panel_of(step: ShownStep) -> Panel:

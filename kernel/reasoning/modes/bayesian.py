@@ -92,7 +92,7 @@ def check(thought: Thought[Bayesian], report: Report) -> None:
         )
         return
     _describe(prior, updates, posterior, report)
-    report.draw(_diagram(prior, updates[:LIST_LIMIT]))
+    report.draw(_diagram(prior, updates))
     name = _name(thought.latest(_hypothesis))
     report.finding = f"P({name}) moves from {shown(prior)} to {shown(posterior)}."
     report.confidence = posterior
@@ -263,12 +263,19 @@ def _describe(prior: float, updates: list[Update], posterior: float, report: Rep
 
 
 def _diagram(prior: float, updates: list[Update]) -> Diagram:
+    """Beliefs are the round nodes, and each piece of evidence is a box between two of them."""
     nodes, edges = [Node("0", "Prior", shown(prior), "round")], []
-    for count, update in enumerate(updates, 1):
+    for count, update in enumerate(updates[:LIST_LIMIT], 1):
+        if_false = shown(update.if_false) + " (assumed)" * update.assumed
+        rates = f"P(E|H) {shown(update.if_true)}, P(E|not H) {if_false}"
         belief = shown(_posterior(prior, updates[:count]) or 0)
-        nodes.append(Node(str(count), update.label, belief, marked=count == len(updates)))
-        odds = f"{shown(update.if_true)} : {shown(update.if_false)}"
-        edges.append(Edge(str(count - 1), str(count), odds, dashed=update.assumed))
+        is_last = count == len(updates)
+        nodes.append(Node(f"e{count}", update.label, rates))
+        nodes.append(
+            Node(str(count), "Posterior" if is_last else "Belief", belief, "round", is_last)
+        )
+        edges.append(Edge(str(count - 1), f"e{count}"))
+        edges.append(Edge(f"e{count}", str(count), dashed=update.assumed))
     return Diagram("Belief after each piece of evidence", tuple(nodes), tuple(edges), "right")
 
 

@@ -22,6 +22,6 @@ def test_code_is_named_but_is_no_link_since_it_has_no_page(connect, tmp_path):
     client = TestClient(Starlette(routes=Site(agent.runtime).routes()))
     pages = [client.get(f"/page/{name}").text for name in ("tasks", "stale", f"session/{session}")]
     for page in pages:
-        assert '<span class="chip">file:db.py#pool</span>' in page
+        assert "db.py#pool" in page
         assert "#/session/file" not in page
     assert f'<a class="chip" href="#/session/{session}/n1">' in pages[0]
