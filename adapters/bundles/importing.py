@@ -47,7 +47,7 @@ def import_bundle(host: Host, caller: Caller, source: Source) -> Report:
     report.added = +report.added  # without the counts that are zero
     host.dispatcher.perform(
         "import",
-        {"path": name, "format": NAME},
+        {"path": source.censor(name), "format": NAME},
         partial(_settle, report.session_ids, anchors),
         caller,
     )

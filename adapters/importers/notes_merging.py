@@ -39,14 +39,15 @@ def is_notes(name: str, text: str) -> bool:
 
 
 def merge_notes(
-    name: str, texts: Sequence[str], written: Mapping[str, Written], call: Call
+    file: str, name: str, texts: Sequence[str], written: Mapping[str, Written], call: Call
 ) -> Outcome:
     """`texts` are the file's points, and `written` has at least those that are `unimported`.
 
-    A reworded point replaces its fact, and one that has left the file is deleted. What was
-    replaced or deleted here does not come back.
+    `name` is the entity's: the file's, without what was redacted. A reworded point replaces its
+    fact, and one that has left the file is deleted. What was replaced or deleted here does not
+    come back.
     """
-    before, brought = rules.memory_of(call), _brought(call.snapshot, call.project, name)
+    before, brought = rules.memory_of(call), _brought(call.snapshot, call.project, file)
     new = [text for text in texts if text not in brought and not before.stated(name, text)]
     left = (
         before.stated(name, text) or before.stated(before.sole_holder(text) or name, text)
@@ -73,7 +74,7 @@ def merge_notes(
     pairs = zip(stated, found, strict=True)
     anchors |= {Owner("memory", fact.id): one.anchors for fact, one in pairs if one.anchors}
     attach(call, anchors)
-    call.labels[_label(label_part(call.project), name)] = b""
+    call.labels[_label(label_part(call.project), file)] = b""
     told = {
         "reworded, and replaced": len(reworded),
         "taken out, and deleted": len(gone) - len(reworded),

@@ -53,6 +53,11 @@ class Source:
     def digest(self) -> str:
         return sha256(self.content).hexdigest()
 
+    def arguments(self, format_name: str) -> dict[str, str]:
+        """What the record of its import says about it."""
+        path = self.censor(whole_characters(str(self.path)))
+        return {"path": path, "format": format_name, "sha256": self.digest}
+
     @cached_property
     def text(self) -> str:
         return self.censor(self.original)

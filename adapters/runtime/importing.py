@@ -102,7 +102,7 @@ def _import(host: Host, caller: Caller, source: Source, label: str) -> Report:
         return import_bundle(host, caller, source)
     found = format_of(source)
     report = Report(str(path), found.NAME)
-    arguments = {"path": str(path), "format": found.NAME, "sha256": source.digest}
+    arguments = source.arguments(found.NAME)
     steps = deque(found.plan(source))
     report.oddities += source.oddities
     while steps:

@@ -53,8 +53,8 @@ def import_notes(host: Host, caller: Caller, source: Source) -> Report:
             "There is no workspace, so nothing was anchored. Run `thoughtlog check --adopt` in "
             "the code's folder."
         )
-    arguments = {"path": str(source.path), "format": report.format, "sha256": source.digest}
-    decide = partial(merge_notes, name, texts, written)
+    arguments = source.arguments(report.format)
+    decide = partial(merge_notes, name, source.censor(name), texts, written)
     outcome = convert(host.dispatcher.perform("import", arguments, decide, caller).data, Outcome)
     report.added.update({kind: count for kind, count in outcome.added.items() if count})
     report.oddities += outcome.oddities

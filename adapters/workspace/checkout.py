@@ -15,6 +15,7 @@ from thoughtlog.adapters.host.views import STATEMENTS
 from thoughtlog.kernel import Call, Refusal, Result, Snapshot
 from thoughtlog.kernel.dispatch.call import Caller
 from thoughtlog.kernel.log.record import label_part
+from thoughtlog.kernel.log.redactions import fingerprints_in
 from thoughtlog.kernel.wording import quoted
 from thoughtlog.projections.anchors.events import CodeChecked
 from thoughtlog.projections.anchors.fold import ANCHORS
@@ -173,7 +174,8 @@ class Checkout:
 
             if monitor:
                 monitor.close()
-            monitor = Monitor(self.require(), key, self._lens(key).today)
+            redacted = fingerprints_in(now.log, now.position)
+            monitor = Monitor(self.require(), key, self._lens(key).today, redacted)
             self._monitors[key] = now.head.generation, monitor
         return monitor
 

@@ -2,9 +2,13 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+
+from msgspec.structs import replace
 
 from thoughtlog.adapters.workspace.workspace import Workspace
+from thoughtlog.kernel.log.record import Fingerprint
+from thoughtlog.kernel.log.redactions import spelling_in
 from thoughtlog.projections.anchors.shapes import Anchor, Verdict
 from thoughtlog.projections.anchors.state import Anchors
 
@@ -15,10 +19,16 @@ _UNCHECKED = "Its code cannot be checked, because a redaction took what it named
 
 
 class Monitor:
-    def __init__(self, workspace: Workspace, project: str, today: dict[str, Verdict]) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        project: str,
+        today: dict[str, Verdict],
+        redacted: Sequence[Fingerprint],
+    ) -> None:
         self._workspace, self._today, self._watch = workspace, today, workspace.watch()
         self._in_file: dict[str, set[str]] = defaultdict(set)
-        self._project = project
+        self._project, self._redacted = project, redacted
         self._known = 0
         self._unwatched: dict[str, list[str]] = defaultdict(list)
         """By file, the anchors that no look has asked for yet."""
@@ -72,6 +82,7 @@ class Monitor:
             if verdict.broken and _is_redacted(due[name]):
                 verdict = Verdict("unchecked", _UNCHECKED, due[name].path)
             self._note(name, verdict)
+            self._today[name] = verdict = self._censored(verdict)
             if _gist(verdict) == _gist(self._recorded.get(name)):
                 self._due.discard(name)
             else:
@@ -101,8 +112,17 @@ class Monitor:
                     self._due.add(name)
             self._recorded = recorded
 
+    def _censored(self, verdict: Verdict) -> Verdict:
+        """The code may still have a redacted text in a name, which a verdict would bring back."""
+        for one in self._redacted if verdict.cause else ():
+            if text := spelling_in(f"{verdict.path} {verdict.cause}", one):
+                path, cause = (
+                    told.replace(text, one.token) for told in (verdict.path, verdict.cause)
+                )
+                verdict = replace(verdict, path=path, cause=cause)
+        return verdict
+
     def _note(self, name: str, verdict: Verdict) -> None:
-        self._today[name] = verdict
         if verdict.path and name not in self._in_file[verdict.path]:
             self._in_file[verdict.path].add(name)
             self._watch.add([verdict.path])

@@ -138,6 +138,8 @@ class Sheet:
 
 def _formula(step: Step) -> Formula:
     text = str((step.data or {}).get("formula", ""))
+    if "[redacted-" in text:
+        raise NotChecked(f"the formula of {step.id} was redacted. Define it again")
     return read_formula(text, frozenset(one.name for one in step.inputs))
 
 

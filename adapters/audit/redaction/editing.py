@@ -15,11 +15,13 @@ from thoughtlog.adapters.host.toolbox import toolbox
 from thoughtlog.adapters.host.views import projection_named
 from thoughtlog.adapters.importers.own_words import MARK
 from thoughtlog.kernel import Refusal
+from thoughtlog.kernel.dispatch.long_writes import FILLER
 from thoughtlog.kernel.log.record import (
     Body,
     Change,
     Details,
     Record,
+    Reply,
     pack_arguments,
     project_stand_in,
     read_record,
@@ -38,12 +40,14 @@ from thoughtlog.projections.session.events import (
     Step,
     StepAdded,
 )
+from thoughtlog.projections.session.readings import is_line
 from thoughtlog.projections.session.state import Session
 from thoughtlog.projections.session.statements import ANSWER
 
-COMMANDS = ("import", "redact", "check_code", "adopt_code")
+_COMMANDS = "import redact repair sync check_code adopt_code rename_project merge_projects".split()
 _MOST_SHOWN = 20
 _CONTEXT = 30
+_TERMS = encode("terms")
 
 # Folds depend on these fields. Each pattern matches the part of a value that is ours.
 _WORD = re.compile(r"[a-z_-]+$")
@@ -95,10 +99,13 @@ class Editor:
         self.kept = 0
         """How often the text is part of one of our own words or ids."""
         self._excerpt = ""
+        self._pieces: dict[str, str] = {}
+        """The parts of the text that anchors took for names in code, with their tokens."""
 
     def __call__(self, position: int, stored: bytes) -> bytes:
-        holds_number = any(packed in stored for packed in self.secret.packed_numbers)
-        if not (holds_number or self.secret.may_be_in(stored.decode(errors="replace"))):
+        signs = (_TERMS, *self.secret.packed_numbers, *map(str.encode, self._pieces))
+        has_sign = any(sign in stored for sign in signs)
+        if not (has_sign or self.secret.may_be_in(stored.decode(errors="replace"))):
             return stored
         self._excerpt = ""
         body = self._body(read_record(position, stored))
@@ -125,7 +132,7 @@ class Editor:
         events = [[decode(raw) for raw in change.events] for change in body.changes]
         self.secret.learn_cuts(texts_in([arguments, events], keys=True))
         changes = [self._change(record.header.position, change) for change in body.changes]
-        is_ours = body.tool in COMMANDS or toolbox().resolve(body.tool)
+        is_ours = body.tool in (*_COMMANDS, FILLER) or toolbox().resolve(body.tool)
         return Body(
             # With the old salt, a guess at the text could be checked against the old digest.
             os.urandom(len(body.salt)),
@@ -167,9 +174,8 @@ class Editor:
             return self._text(value)
         if isinstance(value, Struct):
             fields = structs.asdict(value).items()
-            return structs.replace(
-                value, **{key: self._field(value, key, one) for key, one in fields}
-            )
+            edited = {key: self._field(value, key, one) for key, one in fields}
+            return structs.replace(value, **edited | self._derived(value, edited))
         if isinstance(value, dict):
             return {self._value(key): self._value(one, untyped=True) for key, one in value.items()}
         if isinstance(value, list | tuple):
@@ -178,6 +184,37 @@ class Editor:
             if untyped:
                 return self._text(self.secret.text)
             self.kept += 1
+        return value
+
+    def _derived(self, old: Struct, edited: dict[str, Any]) -> dict[str, Any]:
+        """New values for the fields that hold the text in a form that thoughtlog gave it."""
+        if isinstance(old, Term):
+            named = {key: edited[key] for key in ("text", "value")}
+            pieces = {key: text for key, text in named.items() if self.secret.has_piece(text)}
+            self._pieces |= {text: self.secret.token_for(text) for text in pieces.values()}
+            return {key: self._without_pieces(text) for key, text in pieces.items()}
+        if isinstance(old, Verdict):
+            return {"cause": self._without_pieces(edited["cause"])}
+        if isinstance(old, Reply):
+            return {key: self._without_pieces(edited[key]) for key in ("data", "prose")}
+        if isinstance(old, Step) and is_line(old) and old.result and "exact" in old.result:
+            result = edited["result"]
+            if result.get("value") != old.result.get("value"):
+                # Both have the number in base units. Equal outcomes must stay equal.
+                exact, outcome = map(
+                    self.secret.token_for, (old.result["exact"], old.outcome or "")
+                )
+                return {"result": result | {"exact": exact}, "outcome": outcome}
+        return {}
+
+    def _without_pieces(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: self._without_pieces(one) for key, one in value.items()}
+        if isinstance(value, list):
+            return [*map(self._without_pieces, value)]
+        for piece, token in self._pieces.items() if isinstance(value, str) else ():
+            if piece in value:
+                value, self._excerpt = value.replace(piece, token), self._excerpt or "[redacted]"
         return value
 
     def _field(self, owner: Struct, name: str, value: Any) -> Any:

@@ -78,6 +78,10 @@ class Secret:
                 text = new.join(pieces)
         return text
 
+    def has_piece(self, text: str) -> bool:
+        """Whether `text` is a telling part of the secret."""
+        return len(text) >= _OPENING and any(text in form for form in self.forms)
+
     def also_replace(self, old: str, new: str) -> None:
         """`old` was made from a text that held the secret, as a file's name is from a title."""
         if old != new:
@@ -93,7 +97,7 @@ class Secret:
                 middle = self.pattern.sub(
                     self._replacement, text[len(first) : len(text) - len(last)]
                 )
-                tokens = [cut and self._token_for(cut) for cut in (first, last)]
+                tokens = [cut and self.token_for(cut) for cut in (first, last)]
                 self.also_replace(first + middle + last, middle.join(tokens))
 
     def _cut_before(self, text: str, wholes: list[str]) -> str:
@@ -125,14 +129,14 @@ class Secret:
             while start >= 0 and not _is_start_of(self.text, piece[start:]):
                 start = piece.find(self.text[:_OPENING], start + 1)
             if start >= 0:
-                pieces[index] = piece[:start] + self._token_for(piece[start:])
+                pieces[index] = piece[:start] + self.token_for(piece[start:])
         return "…".join(pieces)
 
     def _replacement(self, match: re.Match[str]) -> str:
-        token = self.spellings[match[0]] = self._token_for(match[0])
+        token = self.spellings[match[0]] = self.token_for(match[0])
         return token
 
-    def _token_for(self, spelling: str) -> str:
+    def token_for(self, spelling: str) -> str:
         """Each spelling has its own, so that names that differed still do."""
         return self._tokens.setdefault(spelling, f"[{self._stem}-{len(self._tokens) + 1}]")
 

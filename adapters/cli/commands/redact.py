@@ -61,6 +61,11 @@ def _lines(report: Report, location: str) -> Iterator[str]:
     if report.position:
         yield f"{report.token} stands in its place. Position {report.position} vouches for that."
         yield "Backups and bundles still hold it. If it is a credential, revoke it."
+        if "sync" in report.by_tool:
+            yield (
+                "It was synced, so the folder, its git history and each teammate's store hold it. "
+                "Have them redact it too. Then delete the folder's files, and sync again."
+            )
     elif not report.applied and (report.records or report.files or report.edited_files):
         yield "Nothing was changed. Add --yes to remove it for good."
 

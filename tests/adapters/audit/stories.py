@@ -1,5 +1,14 @@
 """Short histories that the audit tests share."""
 
+import re
+
+SECRET = "sk-Live_9fQ2xTz7Wv"
+TOKEN = re.compile(r"\[redacted-[0-9a-f]{8}(-\d+)?\]")
+
+
+def entity(name, *observations):
+    return {"name": name, "entityType": "thing", "observations": list(observations)}
+
 
 def begin(store, problem="Which queue should carry orders?", **more):
     return store.call("begin_thinking", problem=problem, **more)["sessionId"]

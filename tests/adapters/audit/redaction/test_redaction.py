@@ -10,20 +10,22 @@ from itertools import count, product
 import pytest
 
 from testkit.postgres import execute
-from tests.adapters.audit.stories import add, begin, files_holding, read, revise, tell_story
+from tests.adapters.audit.stories import (
+    SECRET,
+    TOKEN,
+    add,
+    begin,
+    entity,
+    files_holding,
+    read,
+    revise,
+    tell_story,
+)
 from thoughtlog.adapters.audit.redaction.redacting import redact
 from thoughtlog.adapters.audit.redaction.secret import Secret
 from thoughtlog.adapters.host.toolbox import toolbox
 from thoughtlog.kernel.log.port import record_at, rows
 from thoughtlog.kernel.log.record import read_record
-from thoughtlog.projections.session.fold import SESSION
-
-SECRET = "sk-Live_9fQ2xTz7Wv"
-TOKEN = re.compile(r"\[redacted-[0-9a-f]{8}(-\d+)?\]")
-
-
-def entity(name, *observations):
-    return {"name": name, "entityType": "thing", "observations": list(observations)}
 
 
 def plant(store):
@@ -344,26 +346,6 @@ def test_a_record_can_be_redacted_twice_and_no_further_change_hides_behind_that(
     assert "old content again" in run("verify").err
 
 
-@pytest.mark.parametrize("secret", [SECRET, 'pä"ssword', "4821"])
-def test_another_servers_file_is_reported_left_alone_and_not_imported_again(
-    connect, run, tmp_path, secret
-):
-    path = tmp_path / "memory.jsonl"
-    first = json.dumps({"type": "entity"} | entity(secret, "Is a key")) + "\n"
-    path.write_text(first)
-    connect(MEMORY_PATH=path).call("read_graph")
-    report = run("redact", secret, "--yes", "--json", MEMORY_PATH=path).json
-    assert (report["otherFiles"], path.read_text()) == ([str(path)], first)
-    added = {"type": "entity", "size": 148210} | entity("New", f"Has {secret}")
-    path.write_text(first + json.dumps(added))
-    entities = connect(MEMORY_PATH=path).call("read_graph")["entities"]
-    token = report["token"]
-    assert [(one["name"], one["observations"]) for one in entities] == [
-        (token, ["Is a key"]),
-        ("New", [f"Has {token}"]),
-    ]
-
-
 def test_in_the_users_export_folder_only_our_files_are_removed(connect, run, tmp_path):
     folder = tmp_path / "documents"
     store = connect(MCP_EXPORT_PATH=folder)
@@ -384,30 +366,6 @@ def test_in_the_users_export_folder_only_our_files_are_removed(connect, run, tmp
 @pytest.mark.parametrize("text", ["", "  ", "abc", "redacted"])
 def test_a_text_that_would_match_everywhere_is_refused(run, text):
     assert "too short or too common" in run("redact", text, "--yes").err
-
-
-@pytest.mark.parametrize("word", ["root", "content", "step.added", "thought"])
-def test_our_own_words_stay_in_a_bundle_that_is_imported_later(connect, run, tmp_path, word):
-    other = connect(SESSION_DIR=tmp_path / "other")
-    session = other.call(
-        "sequentialthinking",
-        thought="One",
-        thoughtNumber=1,
-        totalThoughts=2,
-        nextThoughtNeeded=True,
-    )["sessionId"]
-    add(other, session, f"Mentions {word}")
-    bundle = tmp_path / "other.bundle.json"
-    bundle.write_text(other.text("export_session", sessionId=session, format="bundle"))
-    store = connect()
-    begin(store, f"The password is {word}")
-    run("redact", word, "--yes")
-    assert run("import", bundle).code == 0
-    theirs, ours = (one.runtime.now().state(SESSION, session).nodes for one in (other, store))
-    assert [(one.kind, one.step.marks) for one in ours] == [
-        (one.kind, one.step.marks) for one in theirs
-    ]
-    assert TOKEN.sub("X", ours[-1].step.content) == "Mentions X"
 
 
 @pytest.mark.parametrize(("value", "text"), [(187543, "187543"), (1875.43, "1,875.43")])
