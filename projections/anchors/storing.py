@@ -29,6 +29,7 @@ def without_verdicts(call: Call) -> None:
         return
     caller = Caller(call.project, call.agent)
     plain = Call(call.services, caller, view.stored, call.now, call.tool, {}, SlowWork())
+    plain.position = call.position  # a long write's lies ahead
     before, unsettled = Grounds(view.stored), list[str]()
     for _, draft in call.changed():
         events, cited = _stored_events(draft, before)

@@ -56,6 +56,22 @@ def test_reads_never_make_it_be_decided_under_the_lock(store, connect, overtake,
     assert "(filler)" not in {one["tool"] for one in other.call("history")["calls"]}
 
 
+def test_it_keeps_its_position_in_a_checkout_with_broken_code(
+    store, connect, overtake, monkeypatch, tmp_path
+):
+    (code := tmp_path / "db.py").write_text("def open_pool(retry_limit): ...\n")
+    store.runtime.settings.environ["THOUGHTLOG_WORKSPACE"] = str(tmp_path)
+    store.call("remember", text="`open_pool` in db.py takes `retry_limit`")
+    code.write_text("def open_pool(): ...\n")
+    assert store.call("memory_query", stale=True)["count"] == 1
+    other = connect("other")
+    overtake(lambda attempt: other.call("list_tasks"))
+    [fact] = store.call("remember", text="The queue is Kafka.")["facts"]
+    monkeypatch.undo()
+    for one in (store, other):
+        assert fact["id"] in one.text("memory_query")
+
+
 def test_it_leaves_more_room_after_more_reads(store, connect, overtake):
     other = connect("other")
     locked = overtake(
