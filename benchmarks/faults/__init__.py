@@ -1,22 +1,27 @@
 """The fault campaign: is anything that was acknowledged lost, doubled or out of order? Linux only.
 
 Eight stdio servers share one store. Their clients mix every family of tools, work on each other's
-steps, and repeat four in five unanswered calls under an idempotency key. Between their calls:
+steps, facts, numbers and tasks, edit the code that their facts are about, and repeat four in five
+unanswered calls under an idempotency key. Half of the servers take every write for a long one, and
+so leave fillers. Between the calls:
 
 - a server is killed, or suspended for up to 50 ms. Half the time it is the one that holds the lock;
 - the lock's holder is suspended until others give up;
 - the disk fills. For LMDB that is a limit on the size of files, and for PostgreSQL a trigger that
   raises the server's own error;
 - search indexes, checkpoints and artifacts are deleted, cut short or overwritten;
+- a sync with a teammate's store is killed while it holds the lock, or just after its commit;
 - PostgreSQL is stopped as by a crash, and started again.
 
-In mid-run an operator takes a backup, rebuilds the log's index, starts a redaction, kills it, runs
-it again, and updates the backup.
+In mid-run an operator takes a backup, rebuilds the log's index, renames the project and merges
+another into it, starts a redaction, kills it, runs it again, and updates the backup.
 
 The clients keep every reply. At the end the store and the backup must verify, and each reply must
 match its record: arguments, outcome, and the stored reply or the digest of the result. No call may
 have taken effect twice, or lie before one that was answered before it was sent. Reads are asked
 again, at their old positions, of a new process without caches. No file may hold the redacted text.
+Just those facts must be stale whose code was broken, every replacement must stand, and every
+formula must have its value. After a last sync, the teammate and a new store must hold the same.
 
 Then the slow accidents happen, to small stores whose facts are known, each under a live server:
 

@@ -17,8 +17,9 @@ from typing import Any
 
 from testkit.faults import checker
 from testkit.faults.accidents import accidents
-from testkit.faults.processes import Process, Server
+from testkit.faults.processes import ALL_LONG, Process, Server
 from testkit.faults.stores import Database, Lmdb, Store, stop_holder
+from testkit.faults.syncing import Syncing
 from testkit.faults.workload import Common, Writer
 from testkit.mock_exa import MockExa
 from testkit.postgres import Postgres
@@ -26,6 +27,8 @@ from testkit.stdio import environment
 from thoughtlog.adapters.host.settings import Settings
 from thoughtlog.adapters.host.toolbox import toolbox
 from thoughtlog.adapters.runtime.wiring import Runtime
+from thoughtlog.kernel.dispatch.long_writes import FILLER
+from thoughtlog.kernel.log.port import records
 
 _LOCK_TIMEOUT = 1.0
 _PATIENCE = 180
@@ -35,7 +38,7 @@ _PATIENCE = 180
 class Plan:
     kills_and_stops: int
     mishaps: int
-    """How often the disk fills, the indexes are damaged, and the lock is held for too long."""
+    """How often the disk fills, indexes are damaged, the lock is stuck, and two syncs die."""
     accidents: int = 0
     """How often each of the slow accidents happens, afterwards and to a store of its own."""
     writers: int = 8
@@ -55,6 +58,8 @@ def campaign(plan: Plan, folder: Path, postgres: Postgres | None = None) -> Outc
     with ExitStack() as stack:
         settings = stack.enter_context(MockExa()).settings
         environ = environment(SESSION_DIR=folder / "store", HOME=folder / "home", **settings)
+        (folder / "code").mkdir()
+        environ["THOUGHTLOG_WORKSPACE"] = str(folder / "code")
         store: Store = Lmdb(folder / "store")
         if postgres:
             environ["THOUGHTLOG_DATABASE_URL"] = url = postgres.new_database()
@@ -81,7 +86,7 @@ class _Campaign:
         self._random = Random(plan.seed)
         families = toolbox().families
         self._common = Common(
-            plan.methods or [*families["clear_thought"], *families["deepthinking"]]
+            plan.methods or [*families["clear_thought"], *families["deepthinking"]], folder / "code"
         )
         self._calls = self._common.ledger.calls
         self._counts: Counter[str] = Counter()
@@ -90,8 +95,9 @@ class _Campaign:
         self._turns = [0] * plan.writers
         self._work: list[Future[None]] = []
         self._ending = threading.Event()
-        self._striking = threading.Lock()
+        self._striking = threading.RLock()
         self._backup_head = ""
+        self._syncing = Syncing(folder, environ, self._command, self._counts)
 
     def run(self) -> Outcome:
         with ThreadPoolExecutor(self._plan.writers + 1) as pool:
@@ -111,6 +117,7 @@ class _Campaign:
 
     def _start(self, writer: int) -> Server:
         own = {"THOUGHTLOG_AGENT": f"writer{writer}", "THOUGHTLOG_LOCK_TIMEOUT": str(_LOCK_TIMEOUT)}
+        own |= {ALL_LONG: "1"} if writer % 2 else {}
         return Server(self._environ | own | self._store.settings(writer), self._errors)
 
     def _write(self, writer: int) -> None:
@@ -137,6 +144,7 @@ class _Campaign:
         plan = self._plan
         faults = [self._kill, self._stop] * (plan.kills_and_stops // 2)
         faults += [self._fill_disk, self._damage_indexes, self._hold_lock] * plan.mishaps
+        faults += [self._kill_sync] * 2 * plan.mishaps
         faults += [self._restart_database] * (plan.mishaps if self._postgres else 0)
         self._random.shuffle(faults)
         self._await(lambda: all(self._turns))
@@ -224,6 +232,9 @@ class _Campaign:
                         file.seek(offset)
                         file.write(self._random.randbytes(64))
 
+    def _kill_sync(self) -> None:
+        self._syncing.kill_one(self._store, self._servers, self._random)
+
     def _restart_database(self) -> None:
         assert self._postgres
         self._counts["database crashes"] += 1
@@ -233,6 +244,12 @@ class _Campaign:
         """What an operator does meanwhile."""
         self._backup_head = self._command("backup", self._folder / "backup")["head"]
         self._command("verify", "--reindex")
+        with self._striking:  # neither command can simply be run again
+            with Server(self._environ | {"THOUGHTLOG_PROJECT": "side"}, self._errors) as side:
+                mark = self._common.ledger.new_mark()
+                self._common.ledger.call(side.send, "remember", {"facts": [{"text": mark}]}, mark)
+            self._command("projects", "rename", "default", "renamed")
+            self._command("projects", "merge", "side", "renamed")
         self._common.planting = False
         turns = list(self._turns)
         self._await(lambda: all(now > then for now, then in zip(self._turns, turns, strict=True)))
@@ -245,12 +262,13 @@ class _Campaign:
         self._command("backup", self._folder / "backup")
 
     def _command(self, *arguments: object, environ: dict[str, str] | None = None) -> Any:
+        flags = () if arguments[0] == "projects" else ("--json",)
         # A fault may make it refuse, as when the database goes away in the middle.
         for _ in range(5):
-            with Process(environ or self._environ, self._errors, *arguments, "--json") as process:
+            with Process(environ or self._environ, self._errors, *arguments, *flags) as process:
                 code, output = process.finish()
             if code == 0:
-                return json.loads(output)
+                return json.loads(output) if flags else None
             with self._striking:  # or one long fault would use up every attempt
                 self._counts["commands run again"] += 1
         raise RuntimeError(f"{arguments} keeps failing: {self._errors.read_text()[-1000:]}")
@@ -259,9 +277,13 @@ class _Campaign:
         problems, calls = self._problems, self._calls
         with Runtime(Settings(self._environ)) as runtime:
             problems += checker.check(runtime, calls)
+            seen, anchored = runtime.seen(runtime.caller("checker")), self._common.anchored
+            problems += checker.against_truth(seen, runtime.project, calls, anchored)
+            tools = Counter(one.body.tool for one in records(runtime.log, 0, seen.position))
         copy = environment(SESSION_DIR=self._folder / "backup")
         backup = self._command("verify", "--replay", "--head", self._backup_head, environ=copy)
         verdict = self._command("verify", "--head", backup["head"])
+        problems += self._syncing.check()
         for path in self._folder.glob("*/**/*"):
             if path.is_file() and checker.SECRET.encode() in path.read_bytes():
                 problems.append(f"not redacted: {path}")
@@ -276,6 +298,8 @@ class _Campaign:
                 "records": verdict["records"],
                 "acknowledged calls": sum(bool(sent.reply) for sent in calls),
                 "attempts left unanswered": sum(sent.unanswered for sent in calls),
+                "fillers": tools[FILLER],
+                "facts whose code was broken": sum(anchored.values()),
                 "tools": len({sent.tool for sent in calls if sent.result}),
                 "tool families": len(self._families()),
                 "records redacted": sum(one["records"] for one in verdict["redactions"]),

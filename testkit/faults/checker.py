@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from hashlib import sha256
 from typing import Any
 
@@ -14,19 +14,27 @@ from thoughtlog.adapters.host.toolbox import toolbox
 from thoughtlog.adapters.host.views import projection_named
 from thoughtlog.adapters.runtime.wiring import Runtime
 from thoughtlog.kernel import Snapshot
+from thoughtlog.kernel.dispatch.long_writes import FILLER
 from thoughtlog.kernel.log.port import records
 from thoughtlog.kernel.log.record import Record
+from thoughtlog.projections.memory.fold import memory_at
+from thoughtlog.projections.session.catalogue import live_sessions
 from thoughtlog.projections.session.fold import SESSION
+from thoughtlog.projections.session.sheet import Sheet
+from thoughtlog.projections.tasks.fold import board_at
 
 SECRET = "zq7planted9xk"
 """What a campaign redacts. Texts are compared with it in place of its token."""
 
 _TOKEN = re.compile(r"\[redacted-[0-9a-f-]+\]")
 _MARKS = re.compile(r"mark\d{7}")
+_NAMES_OF_CALL = ("idempotencyKey", MARK)
 _OF_THE_MOMENT = ("position", "asOf", "warnings")
 # They cut or weigh texts by their length, which a redaction changes.
 _MEASURE_TEXTS = ("recall", "resume", "why")
-_KEEP_THEIR_MARK = ("add_observations", "plan_tasks")
+_KEEP_THEIR_MARK = ("add_observations", "plan_tasks", "remember", "update_tasks", "complete_task")
+# No client sends these: an operator's commands do, and a server that sees code change.
+_UNSENT = ("sync", "rename_project", "merge_projects", "check_code")
 
 
 def check(runtime: Runtime, calls: Sequence[Sent]) -> list[str]:
@@ -45,7 +53,10 @@ def against_log(log: Sequence[Record], calls: Sequence[Sent]) -> Iterator[str]:
     for record in log:
         if redaction := record.body.details.redaction:
             redacted.update(redaction.digests)
-        else:
+        elif record.body.tool == FILLER:
+            if record.body.changes or record.header.labels:
+                yield f"invented: the filler at {record.header.position} is not empty"
+        elif (record.body.details.via or record.body.tool) not in _UNSENT:
             arguments = record.arguments
             by_mark[arguments.get("idempotencyKey", arguments.get(MARK))].append(record)
     for sent in calls:
@@ -91,15 +102,55 @@ def against_views(snapshot: Snapshot, calls: Sequence[Sent]) -> Iterator[str]:
     for sent in calls:
         if (result := sent.result) is None:
             continue
-        if sent.tool in _KEEP_THEIR_MARK and sent.mark not in kept:
+        texts = str({key: one for key, one in sent.arguments.items() if key not in _NAMES_OF_CALL})
+        if sent.tool in _KEEP_THEIR_MARK and sent.mark in texts and sent.mark not in kept:
             yield f"lost: what {sent.tool} wrote at {result['position']} is in no view"
         if sent.tool == "next_task" and result["task"]:
             claims[result["task"]["id"]] += 1
-        if sent.tool != "confirm_step" and result.keys() >= {"sessionId", "nodeId"}:
-            node = snapshot.state(SESSION, result["sessionId"]).node(result["nodeId"])
-            if node is None or node.position != result["position"]:
-                yield f"lost: {result['nodeId']} is not the step of position {result['position']}"
+        steps = result["steps"] if sent.tool == "record_reasoning" else [result]
+        for step in steps if "sessionId" in result and sent.tool != "confirm_step" else ():
+            if name := step.get("nodeId"):
+                node = snapshot.state(SESSION, result["sessionId"]).node(name)
+                if node is None or node.position != result["position"]:
+                    yield f"lost: {name} is not the step of position {result['position']}"
     yield from (f"doubled: task {one} was claimed {n} times" for one, n in claims.items() if n > 1)
+
+
+def against_truth(
+    snapshot: Snapshot, project: str, calls: Sequence[Sent], anchored: Mapping[str, bool]
+) -> Iterator[str]:
+    """What a checkout is told is stale, replaced or recomputed is what the writers made so."""
+    memory = memory_at(snapshot, project)
+    for name, is_broken in anchored.items():
+        if (fact := memory.fact(name)) is None or memory.is_stale(fact) != is_broken:
+            yield f"misjudged: the code of {name} is {'broken' if is_broken else 'whole'}"
+    results = [(sent, sent.result) for sent in calls if sent.result]
+    for sent, result in results:
+        given = sent.arguments["facts"] if sent.tool == "remember" else ()
+        for old in (old for fact in given for old in fact.get("replaces", ())):
+            if (former := memory.former(old)) is None or former.successor != result["facts"][0][
+                "id"
+            ]:
+                yield f"lost: {old} was replaced at {result['position']}"
+    for session in {result["sessionId"] for sent, result in results if sent.tool == "calculate"}:
+        sheet = Sheet(snapshot.state(SESSION, session))
+        users, load = (step and step.result for step in map(sheet.named, ("users", "load")))
+        if users and load and load["value"] != 3 * users["value"]:
+            yield f"misjudged: load is not three times users in {session}"
+
+
+def holdings(snapshot: Snapshot, project: str) -> dict[str, Any]:
+    """By id, each fact, task and session as every store that syncs the project must have it."""
+    memory, board, held = memory_at(snapshot, project), board_at(snapshot, project), {}
+    for one in (one for entity in memory.entities() for one in entity.observations):
+        held[one.id] = [one.text, sorted(one.replaces), memory.is_stale(one)]
+    for task in board.tasks:
+        notes = sorted(note.text for note in task.notes)
+        held[task.id] = [task.description, task.closed, task.result, notes, board.is_stale(task)]
+    for name, _ in live_sessions(snapshot, project):
+        nodes = snapshot.state(SESSION, name).nodes
+        held |= {f"{name}#{one.id}": [one.step.content, one.superseded, one.stale] for one in nodes}
+    return dict(_plain(held))
 
 
 def repeatable_reads(calls: Sequence[Sent], redacted_at: int) -> list[Sent]:

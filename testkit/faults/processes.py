@@ -20,12 +20,15 @@ from pathlib import Path
 from typing import Any, Self
 
 from thoughtlog.adapters.cli import main
+from thoughtlog.kernel.dispatch import long_writes
 
 # multiprocessing reads any child's exit code whenever it starts another, and is not thread-safe.
 _mutex = threading.Lock()
 _PATIENCE = 120
 CLOCK_SHIFT = "FAULTS_CLOCK_SHIFT"
 """Seconds by which a process's own clock is wrong."""
+ALL_LONG = "FAULTS_ALL_LONG"
+"""Makes a process take each of its writes for a long one, which may leave fillers."""
 
 
 @cache
@@ -46,6 +49,8 @@ def _run(environ: dict[str, str], arguments: list[str], pipe: socket.socket, err
     if shift := int(os.environ.pop(CLOCK_SHIFT, 0)):
         right = time.time_ns
         time.time_ns = lambda: right() + shift * 10**9
+    if os.environ.pop(ALL_LONG, ""):
+        long_writes.LONG_SECONDS = -1
     sys.argv[1:] = arguments
     main()
 
@@ -64,6 +69,10 @@ class Process:
         self.pid: int = self._child.pid or 0
         self.errors = errors
         self.killed = False
+
+    @property
+    def is_running(self) -> bool:
+        return not wait([self._child.sentinel], 0)
 
     def signal(self, number: int) -> None:
         self.killed |= number == signal.SIGKILL

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from random import Random
 from typing import Any
 
@@ -22,9 +23,14 @@ class Common:
 
     methods: Sequence[str]
     """The tools that are called with their own example."""
+    workspace: Path
     ledger: Ledger = field(default_factory=Ledger)
     sessions: deque[tuple[str, list[str]]] = field(default_factory=lambda: deque(maxlen=4))
     """The latest, each with the ids of its steps."""
+    facts: deque[str] = field(default_factory=lambda: deque(maxlen=6))
+    """The ids of the latest that may be cited and replaced."""
+    anchored: dict[str, bool] = field(default_factory=dict)
+    """By the id of each fact about code, whether that code has since been broken."""
     planting: bool = True
     """Whether texts still hold the secret."""
 
@@ -41,6 +47,7 @@ class Writer:
         deck = [self._add] * 8 + [self._remember, self._read, self._read, self._read] * 2
         deck += [self._revise, self._branch, self._protocol, self._think, self._tasks]
         deck += [self._begin, self._compute, self._calculate, self._look_up, self._slip]
+        deck += [self._correct, self._correct, self._edit_code, self._reason, self._hand_over]
         self._begin()
         while True:
             for turn in self._random.sample(deck, len(deck)):
@@ -64,6 +71,8 @@ class Writer:
         return session, nodes, self._random.choice(nodes[-5:])
 
     def _citing(self) -> dict[str, list[str]]:
+        if self._common.facts and self._random.random() < 0.4:
+            return {"basedOn": [f"fact:{self._random.choice(list(self._common.facts))}"]}
         session, _, node = self._step()
         return {"basedOn": [f"{session}#{node}"]}
 
@@ -122,6 +131,41 @@ class Writer:
         tool = self._random.choice(["create_relations", "delete_relations"])
         self._call(tool, relations=[{"from": name, "to": other, "relationType": "calls"}])
 
+    def _correct(self) -> None:
+        fact = {"text": self._text(), "about": self._random.choice(_ENTITIES)} | self._citing()
+        if self._common.facts and self._random.random() < 0.5:
+            fact["replaces"] = [self._random.choice(list(self._common.facts))]
+        self._common.facts += (
+            one["id"] for one in self._call("remember", facts=[fact]).get("facts", ())
+        )
+
+    def _edit_code(self) -> None:
+        """Writes a function and a fact about it. An edit then breaks that, or only moves it."""
+        name = f"open_{self._mark}"
+        file, code = self._common.workspace / f"{name}.py", f"def {name}(retry_limit): ...\n"
+        file.write_text(code)
+        text = f"`{name}` in {file.name} takes `retry_limit`"
+        fact = {"text": text, "about": "Code", "basedOn": self._random.choice([[], [file.name]])}
+        kept, is_broken = self._call("remember", facts=[fact]), self._random.random() < 0.5
+        file.write_text(code.replace("retry", "time") if is_broken else f"# Opens it.\n{code}")
+        self._common.anchored |= {one["id"]: is_broken for one in kept.get("facts", ())}
+
+    def _reason(self) -> None:
+        steps = [{"key": "seen", "type": "evidence", "content": self._text()} | self._citing()]
+        steps += [{"type": "conclusion", "content": self._text(), "parents": ["seen"]}]
+        self._call("record_reasoning", problem="Why so slow?", steps=steps, answer=self._text())
+
+    def _hand_over(self) -> None:
+        whole = {"description": "Release", "key": "whole", "note": self._text()}
+        parts = [{"description": "Its part", "parent": "whole", "tags": ["part"]}] * 2
+        if planned := self._call("plan_tasks", tasks=[whole, *parts]).get("tasks"):
+            status = self._random.choice(["blocked", "cancelled"])
+            change = {"id": planned[1]["id"], "status": status, "note": self._text()}
+            self._call("update_tasks", updates=[change])
+        for _ in range(2):  # the second mostly waits, and another writer's part may end that
+            if task := self._call("next_task", tag="part", waitSeconds=0.03).get("task"):
+                self._call("complete_task", id=task["id"], result=self._text())
+
     def _tasks(self) -> None:
         self._call("plan_tasks", tasks=[{"description": self._text()} | self._citing()])
         if task := self._call("next_task", agent=self._mark).get("task"):
@@ -132,8 +176,10 @@ class Writer:
         self._call(tool.name, **tool.example)
 
     def _calculate(self) -> None:
-        lines = [f"users = {self._random.randint(1, 999)}", "load = users * 3"]
-        self._call("calculate", sessionId=self._step()[0], lines=lines)
+        session = self._step()[0]
+        for more in (["load = users * 3"], []):
+            users = f"users = {self._random.randint(1, 999)}  # {self._mark}"
+            self._call("calculate", sessionId=session, lines=[users, *more])
 
     def _look_up(self) -> None:
         self._call("exa_search", query=self._text(), num_results=1)
@@ -146,6 +192,8 @@ class Writer:
                 ("get_session", {"sessionId": session}),
                 ("why", {"sessionId": session, "nodeId": node}),
                 ("resume", {"sessionId": session}),
+                ("resume", {}),
+                ("memory_query", {"stale": True, "limit": 5}),
                 ("export_session", {"sessionId": session, "format": "mermaid"}),
                 ("list_sessions", {"limit": 5}),
                 ("list_tasks", {"status": "todo"}),

@@ -17,12 +17,12 @@ def test_a_short_campaign_loses_doubles_and_reorders_nothing(store, request, tmp
 
     postgres = request.getfixturevalue("postgres") if store == "postgres" else None
     methods = ("risk", "session_info", "deepthinking_standard", "deepthinking_probabilistic")
-    plan = Plan(kills_and_stops=12, mishaps=1, accidents=1, calls_between=5, methods=methods)
+    plan = Plan(2, mishaps=1, accidents=1, writers=3, calls_between=5, methods=methods)
     outcome = campaign(plan, tmp_path, postgres)
     assert outcome.problems == []
     assert outcome.counts["tool families"] == len(toolbox().families)
-    for met in ("attempts left unanswered", "refused: disk_full", "records redacted", "repairs"):
-        assert outcome.counts[met]
+    met = ("refused: disk_full", "records redacted", "repairs", "fillers", "items synced")
+    assert [name for name in met if not outcome.counts[name]] == []
 
 
 @pytest.fixture
@@ -77,6 +77,14 @@ def test_the_checker_follows_a_call_through_a_toolset(store):
 
 def test_the_checker_notices_a_record_that_nobody_sent(store, calls):
     assert kinds(checker.check(store.runtime, calls[:3])) == {"invented"}
+
+
+def test_the_checker_notices_a_wrong_verdict_and_a_lost_replacement(store, calls):
+    [old], [new] = (store.call("remember", text=text)["facts"] for text in ("Old", "New"))
+    given, reply = {"facts": [{"replaces": [old["id"]]}]}, {"facts": [new], "position": 9}
+    unmade = replace(calls[0], tool="remember", arguments=given, reply=reply)
+    found = checker.against_truth(store.runtime.now(), "default", [unmade], {new["id"]: True})
+    assert kinds(found) == {"misjudged", "lost"}
 
 
 @pytest.mark.parametrize("number", [1, 3])
