@@ -5,10 +5,11 @@ from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 from thoughtlog.kernel.refusal import Refusal
-from thoughtlog.kernel.wording import quoted
+from thoughtlog.kernel.wording import counted, quoted
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)
+_UNITS = (("year", 365 * 86_400), ("month", 30 * 86_400), ("day", 86_400), ("hour", 3_600))
 
 
 def now() -> int:
@@ -26,6 +27,13 @@ def installed() -> int:
 def iso(moment: int) -> str:
     """For example `2027-01-15T09:30:00.000Z`."""
     return (_EPOCH + moment * _MILLISECOND).isoformat(timespec="milliseconds")[:-6] + "Z"
+
+
+def age(then: int, now: int) -> str:
+    for unit, seconds in _UNITS:
+        if (count := (now - then) // 1000 // seconds) > 0:
+            return f"{counted(count, unit)} ago"
+    return "within the hour"
 
 
 def parse_end(text: str, field: str) -> int:

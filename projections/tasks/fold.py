@@ -122,7 +122,8 @@ class _Draft:
         self.followers.link(event.depends_on or (), task.slot)
         self.citers.link(event.based_on or (), task.slot)
         updated = entry.time if event.updated is None else event.updated
-        self._put(task, **given, lease=lease, holder=event.holder or task.holder, updated=updated)
+        given |= {"holder": event.holder or task.holder, "editor": entry.agent or task.editor}
+        self._put(task, **given, lease=lease, updated=updated)
 
     def _claim(self, task: Task, event: events.TaskClaimed, time: int) -> None:
         self._put(
@@ -132,6 +133,7 @@ class _Draft:
             holder=events.Holder(event.agent, event.connection),
             lapsed=(*task.lapsed, task.holder)[-_MOST_LAPSED:] if task.holder else (),
             updated=time,
+            editor=event.agent,
         )
 
     def _note(self, task: Task, event: events.TaskNoted, entry: Entry) -> None:

@@ -89,6 +89,8 @@ class Task(Struct, frozen=True, gc=False):
     """The note with which it was blocked or cancelled."""
     closing: Closing | None = None
     """Who finished or cancelled it. Unknown if it was imported, merged or synced that way."""
+    editor: str = ""
+    """Who last updated or claimed it in this store."""
 
     @property
     def short_id(self) -> str:
@@ -105,6 +107,9 @@ class Task(Struct, frozen=True, gc=False):
     @property
     def closed(self) -> bool:
         return self.done or self.cancelled
+
+    def has_lapsed(self, now: int) -> bool:
+        return self.lease is not None and self.lease.until <= now
 
     def has_tag(self, tag: str | None) -> bool:
         return tag is None or tag.casefold() in map(str.casefold, self.tags)

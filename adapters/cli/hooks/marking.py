@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 from thoughtlog.adapters.cli.output import printable
 from thoughtlog.kernel.log.clock import iso
-from thoughtlog.kernel.wording import counted
 
 MOST_BYTES = 8_000
 """Below every client's limit."""
@@ -18,7 +17,6 @@ _CLOSING = "[thoughtlog] End of recorded notes."
 # Clients wrap a hook's text in tags of their own, which a note must neither close nor imitate.
 _TAG = re.compile(r"<(?=\s*/|[^\s\d=-])")
 _UNSEEN = re.compile("[\ud800-\udfff\U000e0000-\U000e007f]")
-_UNITS = (("year", 365 * 86_400), ("month", 30 * 86_400), ("day", 86_400), ("hour", 3_600))
 
 
 def quoted_lines(text: str) -> str:
@@ -30,10 +28,3 @@ def marked(parts: Iterable[str], now: int) -> str:
     """Each part is our own wording, or has been through `quoted_lines`."""
     body = [part for part in parts if part]
     return "\n".join([_OPENING.format(today=iso(now)[:10]), *body, _CLOSING]) if body else ""
-
-
-def age(then: int, now: int) -> str:
-    for unit, seconds in _UNITS:
-        if (count := (now - then) // 1000 // seconds) > 0:
-            return f"{counted(count, unit)} ago"
-    return "within the hour"

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from thoughtlog.adapters.cli.hooks.marking import age
 from thoughtlog.kernel import Snapshot
+from thoughtlog.kernel.log.clock import age
 from thoughtlog.kernel.log.references import Reference, short_ref
 from thoughtlog.kernel.wording import one_line
 from thoughtlog.projections.anchors.events import Owner

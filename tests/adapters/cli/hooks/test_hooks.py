@@ -12,9 +12,9 @@ from testkit.invoking import invoke
 from testkit.repositories import make_repository
 from thoughtlog.adapters.cli.hooks.conversation import Conversation
 from thoughtlog.adapters.cli.hooks.events import read_event
-from thoughtlog.adapters.cli.hooks.marking import age
 from thoughtlog.adapters.cli.hooks.running import answer
 from thoughtlog.adapters.workspace.files import WorkingFiles
+from thoughtlog.kernel.log.clock import age
 
 CODE = "def acquire_slot(wait_seconds=30):\n    return wait_seconds\n"
 SLOT = "acquire_slot in pool.py takes wait_seconds."
