@@ -66,7 +66,7 @@ def test_the_board_shows_a_handoff(store, dashboard):
     expect(dashboard.get_by_role("region", name="Cancelled")).to_contain_text("Because Not needed")
     ready = dashboard.get_by_role("region", name="Ready")
     expect(ready).to_contain_text("for ann")
-    ready.get_by_role("link", name="1 note").click()
+    ready.get_by_role("link", name="Whole").click()
     expect(ready).to_contain_text("<b>Mind</b>")
 
 
@@ -80,14 +80,15 @@ def test_every_section_shows_the_store_and_changes_nothing(store, dashboard):
     go(page, "Tasks")
     expect(page.get_by_role("region", name="In progress")).to_contain_text("Held by builder")
     expect(page.get_by_role("region", name="Waiting")).to_contain_text("Waits on Add the table")
-    expect(page.get_by_role("region", name="Ready")).to_contain_text("! stale")
+    expect(page.get_by_role("region", name="Ready")).to_contain_text("Stale")
+    page.get_by_role("link", name="Diagram").click()
     expect(page.locator(".board .edge")).to_have_count(1)
 
     go(page, "Memory")
+    page.get_by_role("link", name="Diagram").click()
     expect(page.locator(".board .edge")).to_have_text(["sends to"] * 2)
     page.locator(".board .node.stale .frame").click()
-    expect(page.locator(".items li")).to_have_count(1)
-    expect(page.locator(".items li")).to_contain_text("Needs three machines")
+    expect(page.locator(".entry")).to_contain_text("Needs three machines")
 
     go(page, "Stale")
     stale = [
@@ -169,7 +170,7 @@ def test_text_stays_text_in_every_section(connect, dashboard):
         go(page, section)
         expect(page.locator("main")).to_contain_text(text)
         expect(page.locator("img, b:text-is('x')")).to_have_count(0)
-    page.get_by_role("link", name="#/?&%").click()
+    page.get_by_role("heading").get_by_role("link", name="#/?&%").click()
     expect(page.locator(".relation a")).to_have_text(text)
     go(page, "Search")
     page.get_by_role("searchbox").fill(text)

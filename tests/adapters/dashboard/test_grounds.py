@@ -18,10 +18,11 @@ def test_code_is_named_but_is_no_link_since_it_has_no_page(connect, tmp_path):
         "plan_tasks", tasks=[{"description": "Tune it", "basedOn": [*cited, f"{session}#n1"]}]
     )
     (code / "db.py").write_text("")
-    agent.call("list_tasks")
+    [task] = agent.call("list_tasks")["tasks"]
     client = TestClient(Starlette(routes=Site(agent.runtime).routes()))
-    pages = [client.get(f"/page/{name}").text for name in ("tasks", "stale", f"session/{session}")]
+    names = (f"tasks?task={task['id']}", "stale", f"session/{session}")
+    pages = [client.get(f"/page/{name}").text for name in names]
     for page in pages:
         assert "db.py#pool" in page
         assert "#/session/file" not in page
-    assert f'<a class="chip" href="#/session/{session}/n1">' in pages[0]
+    assert f'<a href="#/session/{session}/n1">' in pages[0]

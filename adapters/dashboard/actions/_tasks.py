@@ -1,0 +1,48 @@
+"""What the actions on tasks share."""
+
+from typing import Any
+
+from thoughtlog.adapters.dashboard.forms import Form, Shown
+from thoughtlog.adapters.dashboard.visit import Visit
+from thoughtlog.kernel.wording import one_line, quoted
+from thoughtlog.projections.tasks.fold import board_at
+from thoughtlog.projections.tasks.rules import find_task
+from thoughtlog.projections.tasks.state import Task
+
+
+def task_of(visit: Visit, form: Form) -> Task:
+    return find_task(board_at(visit.snapshot, visit.project), form.item)
+
+
+def title_of(visit: Visit, form: Form) -> str:
+    return quoted(one_line(task_of(visit, form).description))
+
+
+def shown(visit: Visit, item: str) -> Shown:
+    """A note that arrives meanwhile is no conflict, since nothing overwrites a note."""
+    if (task := board_at(visit.snapshot, visit.project).task(item)) is None:
+        return Shown(None, "", "")
+    has_lapsed = task.has_lapsed(visit.now)
+    marks = (
+        task.status.replace("-", " "),
+        task.holder and not has_lapsed and f"held by {task.holder.agent}",
+        has_lapsed and "lease lapsed",
+        task.reason,
+        f"{task.priority} priority",
+        task.due and f"due {task.due[:10]}",
+        task.assignee and f"for {task.assignee}",
+        *task.tags,
+        task.result and f"result: {task.result}",
+    )
+    text = f"{task.description} ({', '.join(mark for mark in marks if mark)})"
+    return Shown((text, task.holder, task.due), text, task.editor)
+
+
+def update(visit: Visit, form: Form, **fields: Any) -> tuple[str, dict[str, Any]]:
+    """Any update renews a lease, so one that has lapsed is released along with it."""
+    task = task_of(visit, form)
+    change = {name: value for name, value in fields.items() if value is not None}
+    if task.lease and task.has_lapsed(visit.now) and change.setdefault("status", "todo") == "todo":
+        lapse = f"The lease of {task.lease.agent} lapsed. Part of the work may be done."
+        change["note"] = "\n".join(filter(None, [change.get("note"), lapse]))
+    return "update_tasks", {"updates": [{"id": task.id, **change}]}

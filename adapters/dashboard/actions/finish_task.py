@@ -1,0 +1,20 @@
+"""Mark a task done."""
+
+from typing import Any
+
+from thoughtlog.adapters.dashboard.actions._tasks import shown as shown
+from thoughtlog.adapters.dashboard.actions._tasks import title_of
+from thoughtlog.adapters.dashboard.forms import Form, Outcome
+from thoughtlog.adapters.dashboard.visit import Visit
+
+REFUSALS = {"task_cancelled": "This task was cancelled. Reopen it first."}
+
+
+def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
+    return "complete_task", {"id": form.item, "result": form.optional("result")}
+
+
+def outcome(visit: Visit, form: Form, data: dict[str, Any]) -> Outcome:
+    """The tool's message names the tasks that this has made ready."""
+    freed = data["message"].removeprefix("Done.").strip()
+    return Outcome(f"Finished {title_of(visit, form)}. {freed}".strip())

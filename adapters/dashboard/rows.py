@@ -1,0 +1,127 @@
+"""A task and a fact as a list shows them. Whatever costs time is worked out when it is drawn."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from thoughtlog.adapters.dashboard.code import cited_code
+from thoughtlog.adapters.dashboard.resting import Basis, dependents, grounds_of
+from thoughtlog.adapters.dashboard.timeline import Version, timeline
+from thoughtlog.adapters.dashboard.visit import Visit
+from thoughtlog.adapters.search.overtaking import newer
+from thoughtlog.kernel.log.clock import age, parse_end
+from thoughtlog.projections.anchors.events import Owner
+from thoughtlog.projections.anchors.state import is_found
+from thoughtlog.projections.memory.facts import Fact, Observation
+from thoughtlog.projections.memory.fold import memory_at
+from thoughtlog.projections.provenance.affected import Detail
+from thoughtlog.projections.tasks.fold import board_at, time_of
+from thoughtlog.projections.tasks.state import Board, Task
+
+_WESTERNMOST = 12 * 3_600_000
+"""A day ends so much later than in UTC, at the latest."""
+
+
+class Due(NamedTuple):
+    day: date | None
+    """Given if it has no time of day. It is then the same day in every time zone."""
+    is_past: bool
+
+
+@dataclass
+class TaskRow:
+    visit: Visit
+    task: Task
+
+    @cached_property
+    def board(self) -> Board:
+        return board_at(self.visit.snapshot, self.visit.project)
+
+    @cached_property
+    def now(self) -> int:
+        return time_of(self.visit.snapshot, self.visit.now)
+
+    @property
+    def is_stale(self) -> bool:
+        return self.board.is_stale(self.task)
+
+    @property
+    def has_lapsed(self) -> bool:
+        return self.task.has_lapsed(self.now)
+
+    @property
+    def dependencies(self) -> list[Task]:
+        return [*filter(None, map(self.board.task, self.task.depends_on))]
+
+    @property
+    def due(self) -> Due:
+        day, _, time = self.task.due.partition("T")
+        if time.strip("0:.Z"):
+            return Due(None, parse_end(self.task.due, "due") < self.now)
+        return Due(date.fromisoformat(day), parse_end(day, "due") + _WESTERNMOST < self.now)
+
+    def grounds(self) -> list[Basis]:
+        return grounds_of(self.visit, self.task.based_on)
+
+    def code(self) -> Markup:
+        owners = [Owner("tasks", self.task.id)]
+        return cited_code(self.visit, f"task-{self.task.slot}", self.task.based_on, owners)
+
+
+@dataclass
+class FactRow:
+    visit: Visit
+    entity: str
+    fact: Observation
+    """A current one, or one that was forgotten."""
+
+    @classmethod
+    def of(cls, visit: Visit, fact_id: str) -> "FactRow | None":
+        """The latest version of the fact with this id."""
+        memory = memory_at(visit.snapshot, visit.project)
+        latest = memory.current_id(fact_id)
+        if (fact := memory.fact(latest)) and fact.observation:
+            return cls(visit, fact.entity.name, fact.observation)
+        former = memory.former(latest)
+        return cls(visit, former.entity, former.observation) if former else None
+
+    @cached_property
+    def current(self) -> Fact | None:
+        return memory_at(self.visit.snapshot, self.visit.project).fact(self.fact.id)
+
+    @property
+    def is_stale(self) -> bool:
+        memory = memory_at(self.visit.snapshot, self.visit.project)
+        return self.current is not None and memory.is_stale(self.fact)
+
+    @property
+    def cites(self) -> list[str]:
+        """Its grounds, without the code that its text merely names."""
+        return [ref for ref in self.fact.based_on if not is_found(ref)]
+
+    @property
+    def age(self) -> str:
+        return age(self.fact.time, self.visit.now)
+
+    @cached_property
+    def newer(self) -> Fact | None:
+        """The later look-alike that may have overtaken it."""
+        memory = memory_at(self.visit.snapshot, self.visit.project)
+        return newer(memory, self.current) if self.current else None
+
+    def grounds(self) -> list[Basis]:
+        return grounds_of(self.visit, self.fact.based_on)
+
+    def code(self) -> Markup:
+        owners = [Owner("memory", name) for name in self.fact.ids]
+        return cited_code(self.visit, self.fact.id, self.fact.based_on, owners)
+
+    @cached_property
+    def dependents(self) -> list[Detail]:
+        return dependents(self.visit, self.fact)
+
+    def timeline(self) -> list[Version]:
+        return timeline(self.visit, self.entity, self.fact)

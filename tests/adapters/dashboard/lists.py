@@ -1,0 +1,24 @@
+"""Works the lists of tasks and facts by keyboard."""
+
+import re
+
+from markupsafe import Markup
+from playwright.sync_api import expect
+
+
+def act(within, label):
+    within.get_by_role("button", name=re.compile(f"^{label}(:|$)")).press("Enter")
+
+
+def submit(dashboard, **fields):
+    """Types into the open form's fields, by the start of their labels, and sends it."""
+    form = dashboard.form()
+    for label, text in fields.items():
+        form.get_by_label(re.compile(rf"^\s*{label}")).and_(form.locator("[name]")).fill(text)
+    expect(form.locator("[aria-busy]")).to_have_count(0)
+    form.locator("[data-label]").press("Enter")
+
+
+def text_of(html):
+    """What a reader sees, without the forms that buttons would open."""
+    return Markup(re.sub("<template>.*?</template>", "", html, flags=re.S)).striptags()

@@ -1,0 +1,167 @@
+"""The Memory page and its actions."""
+
+import re
+
+from playwright.sync_api import expect
+
+from testkit.dashboard import PERSON
+from tests.adapters.dashboard.lists import act, submit, text_of
+from thoughtlog.kernel.log.clock import parse_time
+from thoughtlog.projections.memory.fold import memory_at
+
+
+def remember(store, text, **fields):
+    return store.call("remember", text=text, **fields)["facts"][0]["id"]
+
+
+def memory(store):
+    return memory_at(store.runtime.now(), "default")
+
+
+def texts(html):
+    return re.findall(r'class="subject[^>]*>([^<]*)', html)
+
+
+def test_a_fact_is_added_changed_and_forgotten_by_keyboard(store, dashboard):
+    def stated():
+        record = dashboard.last("remember")
+        assert record.body.agent == PERSON
+        return record.arguments["facts"][0]
+
+    page = dashboard.open("#/memory")
+    chosen = page.locator(".is-chosen")
+    act(page, "Add fact")
+    submit(
+        dashboard, Fact="We run Postgres 14", About="DB", Tags="ops", **{"True since": "2999-01-01"}
+    )
+    expect(dashboard.form().get_by_role("alert")).to_contain_text("lies ahead")
+    expect(dashboard.form().get_by_role("textbox").first).to_have_value("We run Postgres 14")
+    submit(dashboard, **{"True since": "2020-03-01"})
+    expect(chosen).to_contain_text("We run Postgres 14")
+    old = memory(store).stated("DB", stated()["text"]).id
+    resting = remember(store, "Upserts need a lock", about="Orders", basedOn=[old])
+
+    act(chosen, "Pin")
+    expect(chosen).to_contain_text(f"Pinned by {PERSON}")
+    assert stated() == {"text": "We run Postgres 14", "about": "DB", "pinned": True}
+
+    act(chosen, "Replace")
+    dashboard.form().get_by_role("textbox").first.fill("We run Postgres 16")
+    theirs = remember(store, "We run Postgres 15", replaces=[old], tags=["ops"])
+    submit(dashboard)
+    expect(dashboard.form()).to_contain_text(re.compile("changed this.*Postgres 15", re.S))
+    assert memory(store).holds(theirs)
+    submit(dashboard)
+    expect(chosen.locator(".subject")).to_have_text("We run Postgres 16")
+    new = memory(store).stated("DB", stated()["text"])
+    assert (new.replaces, new.tags, new.pinned) == ((theirs,), ("ops",), True)
+    expect(chosen.locator(".is-marked")).to_contain_text("We run Postgres 14")
+    dashboard.check_accessibility()
+
+    page.get_by_role("link", name="Stale 1").press("Enter")
+    expect(page.locator(".alert")).to_contain_text("Postgres 14 is now We run Postgres 16")
+    page.get_by_role("link", name="Upserts need a lock").press("Enter")
+    act(chosen, "Pin")
+    expect(dashboard.said()).to_contain_text("It is still stale")
+    act(chosen, "Unpin")
+    expect(chosen).to_contain_text(f"Unpinned by {PERSON}")
+    assert not memory(store).holds(resting)
+    act(chosen, "Reaffirm")
+    expect(chosen).to_contain_text(f"Reaffirmed by {PERSON}")
+    assert memory(store).holds(resting)
+    assert stated() == {"text": "Upserts need a lock", "about": "Orders"}
+
+    chosen.get_by_role("link", name="We run Postgres 16").press("Enter")
+    expect(chosen.locator(".subject")).to_have_text("We run Postgres 16")
+    act(chosen, "Forget")
+    expect(dashboard.form()).to_contain_text("Upserts need a lock")
+    dashboard.check_accessibility()
+    submit(dashboard)
+    expect(dashboard.said()).to_contain_text("1 fact went stale")
+    expect(chosen).to_contain_text(f"Forgotten by {PERSON}")
+    assert dashboard.last("delete_observations").body.agent == PERSON
+
+
+def test_a_link_brings_its_fact_into_view_and_a_newer_one_can_replace_it(store, dashboard):
+    old = remember(store, "The API runs on port 8080", about="API", tags=["net"])
+    store.call("remember", facts=[{"text": f"Note {n}", "about": "API"} for n in range(80)])
+    new = remember(store, "The API now runs on port 9090", about="API", since="2021-05-01")
+    page = dashboard.open(f"#/memory?fact={old}")
+    chosen = page.locator(".is-chosen")
+    expect(chosen).to_be_in_viewport()
+    expect(chosen).to_contain_text("May be overtaken by The API now runs on port 9090")
+    act(chosen, "Replace with newer")
+    expect(chosen.locator(".subject")).to_have_text("The API now runs on port 9090")
+    assert dashboard.last("remember").body.agent == PERSON
+    former = memory(store).former(old)
+    assert (former.successor, former.until) == (new, parse_time("2021-05-01", ""))
+
+    page.set_viewport_size({"width": 390, "height": 720})
+    page = dashboard.open(f"#/memory?fact={old}", trusted=False)
+    expect(page.locator(".is-marked")).to_contain_text("port 8080")
+    expect(page.locator(".is-marked")).to_be_in_viewport()
+    expect(page.locator("main button")).to_have_count(0)
+
+
+def test_nothing_but_reaffirming_or_replacing_clears_a_stale_fact(store, dashboard):
+    ground = remember(store, "We use nginx")
+    old = remember(store, "The API runs on port 8080")
+    new = remember(store, "The API now runs on port 9090", basedOn=[ground])
+    moved = remember(store, "We use Caddy", replaces=[ground])
+    assert "newer fact is stale" in dashboard.post("accept_newer", f"{old} {new}")["html"]
+    assert "unpinned already" in dashboard.post("pin_fact", new, pinned="no")["html"]
+    same = dashboard.post("replace_fact", new, text="The API now runs on port 9090")
+    assert "same as before" in same["html"]
+    seen = dashboard.seen("reaffirm_fact", new)
+    latest = remember(store, "We use Envoy", replaces=[moved])
+    assert "We use Envoy" in dashboard.post("reaffirm_fact", new, _seen=seen)["html"]
+    assert not memory(store).holds(new)
+    assert dashboard.post("replace_fact", new, text="It is on 443", keeps_grounds="yes")["done"]
+    assert dashboard.last("remember").arguments["facts"][0]["basedOn"] == [f"fact:{latest}"]
+
+
+def test_the_timeline_names_each_writer_also_after_a_rename(connect, dashboard):
+    ann, bob, cy = (connect(name) for name in ("ann", "bob", "cy"))
+    old = remember(ann, "Use npm", about="Tools")
+    remember(bob, "Use npm")
+    ann.call("rename_entity", name="Tools", newName="Build")
+    remember(cy, "Use npm")
+    new = remember(bob, "Use pnpm", replaces=[old])
+    dashboard.html(f"memory?fact={new}")
+    remember(ann, "Use npm", replaces=[new])
+    told = re.findall(
+        r"([A-Z][a-z]+) by (ann|bob|cy)\b", text_of(dashboard.html(f"memory?fact={new}"))
+    )
+    assert [" ".join(one) for one in told] == [
+        "Stated ann",
+        *("Replaced ann", "Stated bob"),
+        *("Replaced bob", "Reaffirmed cy", "Reaffirmed bob", "Stated ann"),
+    ]
+
+
+def test_the_filter_finds_what_search_finds(store, dashboard):
+    cafe = {"name": "Café Noir", "entityType": "place", "observations": ["It is in Zürich"]}
+    shop = {"name": "Shop", "entityType": "place", "observations": ["Opens at nine"]}
+    entities = [cafe, {**shop, "tags": ["bakery"], "context": "Beside the harbour"}]
+    store.call("upsert_entities", entities=entities)
+    assert texts(dashboard.html("memory?q=cafe+zurich")) == ["It is in Zürich"]
+    assert texts(dashboard.html("memory?q=bakery")) == ["Opens at nine"]
+    assert "Beside the harbour" in dashboard.html("memory?q=harbour")
+    fact = memory(store).stated("Shop", "Opens at nine").id
+    assert texts(dashboard.html(f"memory?q={fact}")) == ["Opens at nine"]
+
+
+def test_a_large_memory_is_paged_in_the_address(store, dashboard):
+    notes = [f"Note {number}" for number in range(260)]
+    entities = [{"name": one, "entityType": "x", "observations": [one]} for one in notes[:45]]
+    store.call("create_entities", entities=entities)
+    ids = store.call("remember", facts=[{"text": one, "about": "Big"} for one in notes])["facts"]
+    latest = notes[::-1]
+    assert texts(dashboard.html("memory")) == [*latest[:3], *notes[44:25:-1]]
+    assert texts(dashboard.html("memory?page=3")) == notes[5::-1]
+    assert texts(dashboard.html("memory?from=40")) == notes[5::-1]
+    assert texts(dashboard.html("memory?entity=Big&page=3")) == latest[100:150]
+    assert texts(dashboard.html(f"memory?fact={ids[120]['id']}")) == latest[100:150]
+    found = [texts(dashboard.html(f"memory?q=note&page={number}")) for number in (1, 2)]
+    assert [len(one) for one in found] == [50, 50]
+    assert "has no fact" in dashboard.html("memory?fact=f_00000000")

@@ -1,0 +1,188 @@
+"""The Tasks page and its actions."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from testkit.dashboard import PERSON
+from testkit.graphs import chain
+from tests.adapters.dashboard.lists import act, submit, text_of
+
+
+def plan(store, *tasks):
+    given = [{"description": one} if isinstance(one, str) else one for one in tasks]
+    return [one["id"] for one in store.call("plan_tasks", tasks=given)["tasks"]]
+
+
+def task(store, task_id):
+    return next(one for one in store.call("list_tasks")["tasks"] if one["id"] == task_id)
+
+
+def titles(html):
+    return re.findall(r'class="subject[^>]*>([^<]*)', html)
+
+
+def test_a_task_is_added_changed_and_closed_by_keyboard(store, dashboard):
+    def changed():
+        record = dashboard.last("update_tasks")
+        assert record.body.agent == PERSON
+        return {name: one for name, one in record.arguments["updates"][0].items() if name != "id"}
+
+    page = dashboard.open("#/tasks")
+    act(page, "Add task")
+    submit(dashboard, Description="No", Tags="db, <b>ops</b>", Due="2031-01-15")
+    expect(dashboard.form().get_by_role("alert")).to_contain_text("Description:")
+    expect(dashboard.form().get_by_label("Tags")).to_have_value("db, <b>ops</b>")
+    dashboard.check_accessibility()
+    submit(dashboard, Description="Move the\ndatabase")
+    expect(page.locator(".is-chosen")).to_contain_text("<b>ops</b>")
+    assert dashboard.last("plan_tasks").body.agent == PERSON
+    [whole] = [one["id"] for one in store.call("list_tasks")["tasks"]]
+
+    act(page, "Raise priority")
+    expect(page.locator(".is-chosen")).to_contain_text("high priority")
+    assert changed() == {"priority": "high"}
+
+    act(page, "Edit")
+    dashboard.form().get_by_label("Assignee").fill("ann")
+    store.call("update_tasks", id=whole, description="Move both databases")
+    submit(dashboard, Due="")
+    expect(dashboard.form()).to_contain_text(re.compile("changed this.*Move both", re.S))
+    assert "assignee" not in task(store, whole)
+    submit(dashboard)
+    expect(page.locator(".is-chosen")).to_contain_text("for ann")
+    assert changed() == {"due": "none", "assignee": "ann"}
+    assert task(store, whole)["description"] == "Move both databases"
+
+    act(page, "Add note")
+    submit(dashboard, Note="Mind the replica")
+    expect(page.locator(".note")).to_contain_text(re.compile(f"{PERSON}.*Mind the replica", re.S))
+    assert changed() == {"note": "Mind the replica"}
+
+    act(page, "Add subtask")
+    submit(dashboard, Description="Take a dump")
+    expect(page.locator(".is-chosen")).to_contain_text("part of Move both")
+    act(page, "Finish")
+    submit(dashboard, Result="It is in s3")
+    expect(dashboard.said()).to_contain_text("Now ready")
+    expect(page.get_by_role("region", name="Done")).to_contain_text(f"Finished by {PERSON}")
+    assert dashboard.last("complete_task").arguments["result"] == "It is in s3"
+
+    page.get_by_role("region", name="Ready").get_by_role("link").press("Enter")
+    expect(page.locator(".is-chosen")).to_contain_text("1 of 1 subtask done")
+    dashboard.check_accessibility()
+    act(page, "Cancel task")
+    submit(dashboard, Reason="We stay")
+    expect(page.get_by_role("region", name="Cancelled")).to_contain_text("Because We stay")
+    assert changed() == {"status": "cancelled", "note": "We stay"}
+    act(page, "Reopen")
+    expect(dashboard.said()).to_contain_text("is ready")
+
+
+def test_what_needs_a_person_is_settled_from_the_list(store, dashboard):
+    session = chain(store, 2)
+    blocked = {"description": "Buy disks", "status": "blocked", "note": "No budget"}
+    stale = {"description": "Tune the pool", "basedOn": [f"{session.id}#n2"], "priority": "low"}
+    leased = {"description": "Write docs", "priority": "high"}
+    ids = plan(store, blocked, stale, leased)
+    plan(store, {"description": "Publish", "dependsOn": [ids[2]]})
+    revised = session.call("revise_step", nodeId="n2", newContent="The pool is fine")["nodeId"]
+    page = dashboard.open("#/tasks")
+    expect(page.get_by_role("region", name="Blocked")).to_contain_text("No budget")
+    expect(page.get_by_role("region", name="Ready")).to_contain_text("is now The pool is fine")
+
+    # Nothing is written after this, so only the lease's end can bring the change.
+    store.call("next_task", agent="worker", leaseSeconds=1)
+    expect(page.get_by_role("region", name="Ready")).to_contain_text("Lease lapsed worker")
+    ready = [one["description"] for one in store.call("list_tasks", ready=True)["tasks"]]
+    expect(page.get_by_role("region", name="Ready").locator(".subject")).to_have_text(ready)
+    assert "lease lapsed" in dashboard.html("tasks?show=diagram")
+    dashboard.check_accessibility()
+
+    act(page, "Release")
+    expect(dashboard.said()).to_contain_text('"Write docs" is ready')
+    act(page, "Confirm")
+    expect(dashboard.said()).to_contain_text("Confirmed")
+    act(page, "Unblock")
+    submit(dashboard, Note="Approved")
+    expect(page.locator(".alert")).to_have_count(0)
+    assert [one.body.agent for one in dashboard.records("update_tasks")] == [PERSON] * 3
+    assert [task(store, one)["status"] for one in ids] == ["todo"] * 3
+    assert task(store, ids[1])["basedOn"] == [f"{session.id}#{revised}"]
+
+    page.set_viewport_size({"width": 390, "height": 720})
+    expect(page.locator(".subject").first).to_be_in_viewport()
+    page.get_by_role("link", name="Diagram").click()
+    expect(page.locator(".board .edge")).to_have_count(1)
+    expect(page.locator(".board .stage")).to_have_css("touch-action", "pan-y")
+    dashboard.check_accessibility()
+
+
+def test_a_due_date_is_the_same_day_in_every_time_zone(store, dashboard):
+    plan(
+        store, *({"description": "Ship", "due": due} for due in ("2031-01-15", "2031-01-15T03:00Z"))
+    )
+    page = dashboard.open("#/tasks", trusted=False)
+    page.context.new_cdp_session(page).send(
+        "Emulation.setTimezoneOverride", {"timezoneId": "America/Los_Angeles"}
+    )
+    page.reload()
+    expect(page.locator(".marks time")).to_have_text(["Jan 15, 2031", re.compile("Jan 14.*7:00")])
+    expect(page.locator("main button")).to_have_count(0)
+
+
+def test_an_edit_does_not_renew_a_lease_that_has_lapsed(store, dashboard):
+    [lapsed] = plan(store, "Write docs")
+    store.call("next_task", agent="worker", leaseSeconds=0.001)
+    assert dashboard.post("prioritise_task", lapsed, priority="low")["done"]
+    [ready] = store.call("list_tasks", ready=True)["tasks"]
+    assert "worker lapsed" in ready["notes"][0]["text"]
+
+
+def test_a_lease_that_was_renewed_meanwhile_is_not_released(store, dashboard):
+    [held] = plan(store, "Write docs")
+    store.call("next_task", agent="worker", leaseSeconds=0.001)
+    seen = dashboard.seen("requeue_task", held)
+    store.call("next_task", agent="other")
+    answer = dashboard.post("requeue_task", held, _seen=seen)
+    assert "other changed this" in text_of(answer["html"])
+    assert task(store, held)["agent"] == "other"
+
+
+def test_confirming_a_task_follows_its_code_and_lets_go_of_what_is_gone(
+    connect, dashboard, tmp_path
+):
+    (code := tmp_path / "code").mkdir()
+    (code / "db.py").write_text("def pool(): return 1\ndef retry(): ...\ndef open_all(): ...\n")
+    agent = connect(THOUGHTLOG_WORKSPACE=code)
+    dashboard.start(THOUGHTLOG_WORKSPACE=code)
+    cited = ["file:db.py#pool", "file:db.py#retry"]
+    [stale] = plan(agent, {"description": "Speed up `open_all` in db.py", "basedOn": cited})
+    (code / "db.py").write_text("def pool(): return 2\n")
+    assert "Stale" in text_of(dashboard.html(f"tasks?task={stale}"))
+    assert dashboard.post("prioritise_task", stale, priority="low")["done"]
+    assert task(agent, stale)["stale"]
+    assert dashboard.post("confirm_task", stale)["done"]
+    assert (task(agent, stale).get("stale"), task(agent, stale)["basedOn"]) == (None, cited[:1])
+
+
+@pytest.mark.parametrize(("names", "closer"), [({}, "builder"), ({"agent": "helper"}, "helper")])
+def test_a_done_task_names_who_finished_it(store, dashboard, names, closer):
+    [done] = plan(store, "Write docs")
+    store.call("next_task", agent="builder")
+    store.call("complete_task", id=done, **names)
+    dashboard.post("note_task", done, note="Thanks")
+    assert f"Finished by {closer}," in text_of(dashboard.html("tasks"))
+
+
+def test_a_long_board_is_paged_and_filtered_in_the_address(store, dashboard):
+    names = [f"Task {number}" for number in range(120)]
+    ids = plan(store, *names, {"description": "Visit the Café", "tags": ["Zürich"]})
+    assert titles(dashboard.html("tasks")) == names[:15]
+    assert titles(dashboard.html(f"tasks?task={ids[99][:8]}")) == [*names[:15], names[99]]
+    assert titles(dashboard.html("tasks?show=ready&page=2")) == names[50:100]
+    assert titles(dashboard.html(f"tasks?show=ready&task={ids[99]}")) == names[50:100]
+    assert titles(dashboard.html("tasks?show=ready&page=9"))[0] == names[100]
+    assert titles(dashboard.html("tasks?q=zurich+cafe")) == ["Visit the Café"]
+    assert "has no task" in dashboard.html("tasks?task=gone")
