@@ -49,14 +49,10 @@ def item(**fields: Any) -> list[Data]:
 
 
 def update_task(runtime: Runtime, **change: Any) -> Data:
-    """The tool reports a failed item in its result, where a command must fail."""
-    data = call(runtime, "update_tasks", updates=item(**change))
-    if not (outcome := data["updates"][0])["success"]:
-        raise _refused(outcome["error"])
-    return data
+    return call(runtime, "update_tasks", updates=item(**change))
 
 
-def _refused(message: str, code: str = "invalid_argument") -> Refusal:
+def _refused(message: str, code: str) -> Refusal:
     """A command sends one item, so the path to it says nothing."""
     return Refusal(code, _ITEM.sub("", message))
 

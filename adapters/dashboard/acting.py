@@ -14,14 +14,17 @@ from thoughtlog.adapters.dashboard.forms import Form, Outcome, Shown, digest
 from thoughtlog.adapters.dashboard.refusals import field_of, for_person
 from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.adapters.host.person import call_as_person
+from thoughtlog.adapters.host.settings import Settings
+from thoughtlog.adapters.runtime.wiring import Runtime
 from thoughtlog.adapters.stores.awaited import AwaitedLog
+from thoughtlog.adapters.workspace.checkout import SETTING
 from thoughtlog.kernel import Call, Refusal
 from thoughtlog.kernel.wording import counted
 from thoughtlog.projections.provenance.affected import Affected, Detail
 
 _CHANGED = "changed_meanwhile"
 _ANSWERS_KEPT = 64
-_KINDS = ("step", "answer", "fact", "task")
+_RANKS = {"step": 0, "answer": 1, "fact": 2, "task": 3}
 
 
 class Answer(NamedTuple):
@@ -66,18 +69,29 @@ def _act(visit: Visit, form: Form) -> Answer:
     try:
         require_unchanged(visit)  # the arguments are made from this state too
         tool, arguments = action.call(visit, form)
-        if isinstance(runtime.log, AwaitedLog):
-            runtime.log.create()
-        data = call_as_person(runtime, tool, arguments, visit.project, precondition)
+        data = call_as_person(_writer(visit), tool, arguments, visit.project, precondition)
     except Refusal as refusal:
         if refusal.code == _CHANGED:
             html = visit.part("conflict.html", shown=changed[-1])
             return Answer(False, html, seen=changed[-1].digest)
-        words = getattr(action, "REFUSALS", {}).get(refusal.code)
-        html = visit.part("problem.html", words=words or for_person(refusal.message, runtime.tools))
-        return Answer(False, html, field_of(refusal))
+        words = for_person(refusal.message, runtime.tools, refusal.field)
+        words = getattr(action, "REFUSALS", {}).get(refusal.code, words)
+        return Answer(False, visit.part("problem.html", words=words), field_of(refusal))
     after = replace(visit, snapshot=runtime.checkout.view(runtime.now(), visit.project))
     return _report(after, action.outcome(after, form, data), data)
+
+
+def _writer(visit: Visit) -> Runtime:
+    runtime = visit.runtime
+    if isinstance(runtime.log, AwaitedLog):
+        runtime.log.create()
+    # Another project's texts must not be anchored in this workspace's code, or checked against it.
+    is_foreign = runtime.checkout.workspace and not visit.workspace
+    return runtime.service(_without_workspace) if is_foreign else runtime
+
+
+def _without_workspace(runtime: Runtime) -> Runtime:
+    return Runtime(Settings({**runtime.settings.environ, SETTING: "none"}))
 
 
 def _report(visit: Visit, outcome: Outcome, data: Mapping[str, Any]) -> Answer:
@@ -89,19 +103,19 @@ def _report(visit: Visit, outcome: Outcome, data: Mapping[str, Any]) -> Answer:
         for details, ending in ((stale, "went stale."), (cleared, f"{verb} no longer stale."))
         if details
     ]
-    warnings = data.get("warnings", ())
+    warnings = [for_person(one, visit.runtime.tools) for one in data.get("warnings", ())]
     html = visit.part("outcome.html", words=outcome.words, effects=effects, warnings=warnings)
     return Answer(True, html, go=outcome.go)
 
 
 def _with_those_of(affected: object, own: Iterable[Detail]) -> list[Detail]:
     others = convert(affected, Affected).details if affected else []
-    return list({(one.kind, one.ref, one.id): one for one in (*own, *others)}.values())
+    distinct = {(one.kind, one.ref, one.id): one for one in (*own, *others)}
+    return sorted(distinct.values(), key=lambda one: _RANKS.get(one.kind, len(_RANKS)))
 
 
 def _tally(details: Iterable[Detail]) -> str:
     """Such as "2 steps, 1 fact and 1 task"."""
-    counts = Counter(dict.fromkeys(_KINDS, 0))
-    counts.update(one.kind for one in details)
-    *first, last = (counted(count, kind) for kind, count in counts.items() if count)
+    counts = Counter(one.kind for one in details)
+    *first, last = (counted(count, kind) for kind, count in counts.items())
     return f"{', '.join(first)} and {last}" if first else last

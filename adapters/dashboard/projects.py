@@ -27,10 +27,9 @@ class Projects:
         """By project, how many anchors it had, and whether one was made in this checkout."""
         self._mutex = threading.Lock()
 
-    def titles(self) -> list[str]:
+    def titles(self, snapshot: Snapshot) -> list[str]:
         """Those that have data."""
         with self._mutex:
-            snapshot = self._runtime.now()
             seen, head = self._seen, snapshot.head
             if (
                 seen is None
@@ -44,12 +43,11 @@ class Projects:
             self._seen = head
             return sorted(set(map(names_at(snapshot).title, self._found)))
 
-    def default(self) -> str:
+    def default(self, snapshot: Snapshot) -> str:
         """The title of the one to show when the address names none."""
-        titles, snapshot = self.titles(), self._runtime.now()
-        title = names_at(snapshot).title
-        if not titles or title(self._runtime.project) in titles:
-            return title(self._runtime.project)
+        titles, title = self.titles(snapshot), names_at(snapshot).title
+        if (own := title(self._runtime.project)) in titles or not titles:
+            return own
         # The terminal rarely has the settings that a client gives its server.
         latest = title(record_at(snapshot.log, snapshot.position).body.project)
         return latest if latest in titles else titles[0]

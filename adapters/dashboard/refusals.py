@@ -1,11 +1,11 @@
-"""A refusal is written for the model that made the call. These are its words for a person."""
+"""Refusals and warnings are written for the model that made the call. This rewords them."""
 
 import re
 
 from thoughtlog.kernel import Refusal
 from thoughtlog.kernel.dispatch.definition import Toolbox
 
-_PATH = re.compile(r"([\w.\[\]]+): ")
+_PATH = re.compile(r"([a-z][\w.\[\]]*): ")
 _SENTENCE_END = re.compile(r"(?<=[.?]) (?=[A-Z])")
 _TOOL_NAME = re.compile(r"\b[a-z]+(?:_[a-z]+)+\b")
 
@@ -17,8 +17,10 @@ def field_of(refusal: Refusal) -> str:
     return names[-1] if names else ""
 
 
-def for_person(message: str, tools: Toolbox) -> str:
-    """Without the argument's path, and without advice on which tool to call next."""
+def for_person(message: str, tools: Toolbox, field: str | None = None) -> str:
+    """Without the path of the argument `field`, and without advice on which tool to call next."""
+    if field and message.startswith(f"{field} "):
+        message = "It" + message.removeprefix(field)
     lead = _PATH.match(message)
     cause, *advice = _SENTENCE_END.split(message[lead.end() if lead else 0 :])
     kept = [

@@ -17,7 +17,7 @@ from thoughtlog.adapters.dashboard.assets import fill, whole_page
 from thoughtlog.adapters.dashboard.forms import Form, digest
 from thoughtlog.adapters.dashboard.guard import DENIALS, Guard
 from thoughtlog.adapters.dashboard.projects import Projects
-from thoughtlog.adapters.dashboard.refusals import field_of, for_person
+from thoughtlog.adapters.dashboard.refusals import for_person
 from thoughtlog.adapters.dashboard.server import form_fields, respond
 from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.adapters.host.discovery import Discovered
@@ -53,17 +53,16 @@ class Site:
         return respond(whole_page(fill("shell.html", sections=sections)))
 
     def _head(self, request: Request) -> Response:
-        access, default = self._guard.access(request.headers), self._projects.default()
-        chosen = request.query_params.get("project") or default
-        project = names_at(self._runtime.now()).key(chosen)
+        access, snapshot = self._guard.access(request.headers), self._runtime.now()
+        chosen = request.query_params.get("project") or self._projects.default(snapshot)
+        project = names_at(snapshot).key(chosen)
         notice = DENIALS[access] if access == "wrong_token" else ""
         if access == "trusted":
             notice = self._look(project, _SECONDS_BETWEEN_LOOKS)
-        snapshot = self._runtime.now()
         facts = {
             "head": (snapshot.head.hash + snapshot.head.generation).hex(),
             "position": snapshot.position,
-            "projects": self._projects.titles(),
+            "projects": self._projects.titles(snapshot),
             "project": names_at(snapshot).title(project),
             "access": access,
             "denial": DENIALS.get(access, ""),
@@ -75,8 +74,8 @@ class Site:
         try:
             return self._page(request)
         except Refusal as refusal:
-            words = for_person(refusal.message, self._runtime.tools)
-            return respond(fill("refusal.html", words=words, field=field_of(refusal)))
+            words = for_person(refusal.message, self._runtime.tools, refusal.field)
+            return respond(fill("refusal.html", words=words))
 
     def _page(self, request: Request) -> Response:
         name, *parts = map(unquote, request.path_params["path"].split("/"))
@@ -121,10 +120,10 @@ class Site:
 
     def _look(self, project: str, unless_within: float = 0) -> str:
         """Checks the code as an agent's read would. Gives what hindered that, if anything."""
-        if not self._projects.workspace_of(project):
-            return ""
         last = self._looks.get(project)
         if not last or time.monotonic() - last[0] >= unless_within:
-            self._runtime.checkout.look(caller := self._runtime.caller(_AGENT, project))
+            caller = self._runtime.caller(_AGENT, project)
+            if self._projects.workspace_of(project):
+                self._runtime.checkout.look(caller)
             last = self._looks[project] = time.monotonic(), " ".join(caller.notices)
         return last[1]

@@ -55,7 +55,7 @@ class Visit:
         return self.runtime.service(_person)
 
     def projects(self) -> list[str]:
-        return self.runtime.service(Projects).titles()
+        return self.runtime.service(Projects).titles(self.runtime.now())
 
     def expires(self, time: int) -> None:
         """Have the page fetched again at `time`, even if nothing is written until then."""

@@ -5,6 +5,7 @@
 /** @typedef {{done: boolean, html: string, field?: string, seen?: string, go?: string}} Answer */
 
 const formDialog = one(document, "#form-dialog", HTMLDialogElement);
+const DOUBLE_PRESS_MS = 400;
 const FOCUSABLE = "a[href], button, summary, input:not([type=hidden]), select, textarea";
 /** @type {Map<string, HTMLFormElement>} By opener, edited forms that were closed with Esc. */
 const drafts = new Map();
@@ -64,7 +65,12 @@ function showProblem(form, { html, field, seen }) {
   const [problem, button] = [one(form, ".problem", HTMLElement), one(form, "[data-label]", HTMLElement)];
   problem.innerHTML = html;
   button.textContent = `${button.dataset.label}${seen ? " anyway" : ""}`;
-  if (seen) form.dataset.seen = seen;
+  if (seen) {
+    form.dataset.seen = seen;
+    // The second half of a double press must not overwrite what the person has not read yet.
+    button.ariaDisabled = "true";
+    setTimeout(() => (button.ariaDisabled = null), DOUBLE_PRESS_MS);
+  }
   for (const control of all(form, "[name]:not([type=hidden])", HTMLElement)) {
     control.ariaInvalid = control.getAttribute("name") === field ? "true" : null;
     if (!control.ariaInvalid) continue;
@@ -96,7 +102,7 @@ async function post(form) {
 
 /** @param {HTMLFormElement} form */
 async function send(form) {
-  if (form.ariaBusy) return;
+  if (form.ariaBusy || one(form, "[data-label]", HTMLElement).ariaDisabled) return;
   const origin = document.getElementById(form.dataset.opener ?? form.getAttribute("id") ?? "");
   const row = origin?.closest(ROW);
   const nearby = [origin, row, row?.nextElementSibling, row?.previousElementSibling].map((part) => part?.getAttribute("id"));
