@@ -4,8 +4,9 @@ The sessions are seeded random graphs with 40 words a step, written through a re
 Showing is `thoughtlog export` plus Chromium's time to its first painted frame. Panning sends one
 wheel event a frame for 180 frames. Writes to a small and a large session take turns, back to back
 and then 0.6 s after `get_session`, while another process draws the large one's files. The
-dashboard's delay runs from a write's reply to the frame that shows its card. All are medians,
-but for the frame rates.
+dashboard's delay runs from a write's reply to the frame that shows its card. Then five steps
+a second are written for 10 s, while cards are clicked in turn, each timed until its panel shows.
+All are medians, but for the frame rates.
 """
 
 import re
@@ -14,6 +15,7 @@ import statistics
 import subprocess
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +35,19 @@ _PAN = """async step => {
         last = now;
     }
     return gaps;
+}"""
+
+_CLICK = """async () => {
+    const waits = [], end = performance.now() + 9000, detail = document.querySelector(".detail");
+    for (let number = 2; performance.now() < end; number++) {
+        const due = performance.now() + 330, key = `n${number}`;
+        await new Promise(resolve => setTimeout(resolve, 330));
+        document.querySelector(`[data-key=${key}]`)
+            .dispatchEvent(new MouseEvent("click", {bubbles: true}));
+        do await new Promise(requestAnimationFrame); while (detail.dataset.shows != key);
+        waits.push(performance.now() - due);
+    }
+    return waits;
 }"""
 
 
@@ -122,9 +137,27 @@ def _dashboard(
                 page.get_by_text(session[:8]).wait_for()
                 seconds = statistics.median(delay(session) for _ in range(7))
                 measure = f"Another process's step on the dashboard, at {size} steps"
-                yield Figure(measure, duration(seconds), "under 1 s", seconds < 1)
+                yield Figure(measure, duration(seconds), "under 0.5 s", seconds < 0.5)
+            yield from _under_load(page, server, sessions["1,000"])
         finally:
             process.terminate()
+
+
+def _under_load(page: Any, server: Client, session: str) -> Iterator[Figure]:
+    def write() -> str:
+        began = time.perf_counter()
+        for number in range(50):
+            time.sleep(max(0, began + number / 5 - time.perf_counter()))
+            step: str = server.call("add_thought", sessionId=session, **_THOUGHT)["nodeId"]
+        return step
+
+    with ThreadPoolExecutor() as pool:
+        writing = pool.submit(write)
+        waits = page.evaluate(_CLICK)
+        behind = seconds_until_painted(page, writing.result())
+    wait, measure = statistics.median(waits) / 1000, "1,000 steps and five more a second"
+    yield Figure(f"{measure}: a click opens its step", duration(wait), "under 0.5 s", wait < 0.5)
+    yield Figure(f"{measure}: the last one shows", duration(behind), "under 1 s", behind < 1)
 
 
 if __name__ == "__main__":

@@ -2,9 +2,8 @@
 
 from markupsafe import Markup
 
+from thoughtlog.adapters.dashboard.views import view_of
 from thoughtlog.adapters.dashboard.visit import Visit
-from thoughtlog.adapters.exporters.sessions import document_of
-from thoughtlog.adapters.exporters.viewer.page import view
 from thoughtlog.kernel import Refusal
 from thoughtlog.projections.session.diff import difference
 from thoughtlog.projections.session.fold import SESSION
@@ -24,10 +23,7 @@ def render(visit: Visit) -> Markup:
     left |= {one.id: f"≠ {one.other_id} on the other side" for one in found.revised}
     right = {one.id: "+ only here" for one in found.added}
     right |= {one.other_id: f"≠ {one.id} on the other side" for one in found.revised}
-    views = [
-        view(document_of(visit.snapshot, one, visit.runtime.tools), in_dashboard=True, marks=marks)
-        for one, marks in ((first, left), (other, right))
-    ]
+    views = [view_of(visit, first, left), view_of(visit, other, right)]
     return visit.fill(found=found, views=views, most=MOST_LISTED)
 
 

@@ -2,9 +2,8 @@
 
 from markupsafe import Markup
 
+from thoughtlog.adapters.dashboard.views import view_of
 from thoughtlog.adapters.dashboard.visit import Visit
-from thoughtlog.adapters.exporters.sessions import document_of
-from thoughtlog.adapters.exporters.viewer.page import view
 from thoughtlog.projections.session.fold import SESSION
 from thoughtlog.projections.session.state import Session
 
@@ -15,8 +14,7 @@ def version(visit: Visit) -> int:
 
 def render(visit: Visit) -> Markup:
     session = _session(visit)
-    document = document_of(visit.snapshot, session, visit.runtime.tools)
-    return visit.fill(session=session, view=view(document, in_dashboard=True))
+    return visit.fill(session=session, view=view_of(visit, session))
 
 
 def _session(visit: Visit) -> Session:

@@ -13,16 +13,6 @@
 
 const projectMenu = one(document, "#project", HTMLSelectElement);
 
-/**
- * Only if it differs, since a screen reader would read it out again.
- * @param {string} selector
- * @param {string} words
- */
-function setBarText(selector, words) {
-  const part = one(document, `.bar ${selector}`, HTMLElement);
-  if (part.textContent !== words) part.textContent = words;
-}
-
 /** @param {Head} now */
 function showHead(now) {
   const names = [...new Set([...now.projects, now.project])].sort();
@@ -33,8 +23,8 @@ function showHead(now) {
   if (projectMenu.value !== now.project) projectMenu.value = now.project;
   projectMenu.hidden = names.length < 2;
   one(document, ".access", HTMLElement).hidden = !now.denial;
-  setBarText(".access p", now.denial);
-  setBarText(".position", ` at ${now.position}`);
+  setText(document, ".bar .access p", now.denial);
+  setText(document, ".bar .position", ` at ${now.position}`);
   showState("live", now.notice);
 }
 
@@ -44,8 +34,8 @@ function showHead(now) {
  */
 function showState(state, notice) {
   one(document, ".live", HTMLElement).classList.toggle("lost", state !== "live");
-  setBarText("[role=status]", state);
-  setBarText(".banner", notice);
+  setText(document, ".bar [role=status]", state);
+  setText(document, ".bar .banner", notice);
 }
 
 function markSection() {

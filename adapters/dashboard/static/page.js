@@ -18,25 +18,18 @@ function pageIdentity() {
 function focusPage() {
   const first = all(main, ".view .stage, [data-first]", HTMLElement).at(0) ?? all(main, ".sheet", HTMLElement).at(0);
   if (first && !first.matches(`${FOCUSABLE}, [tabindex]`)) first.tabIndex = -1;
-  first?.focus({ preventScroll: true });
+  first?.focus(QUIETLY);
 }
 
 /**
  * @param {HTMLElement} root
- * @param {Choices} [choices]
+ * @param {number} index
  */
-function watchView(root, choices) {
-  const view = new View(root, choices);
+function watchView(root, index) {
+  const address = pageName() === "session" ? new Address(3) : new Address(null, index ? String(index + 1) : "");
+  const view = new LiveView(root, address);
   views.set(root, view);
-  root.addEventListener("renewed", (event) => {
-    /** @type {HTMLElement} */
-    const fresh = event instanceof CustomEvent && event.detail;
-    const [chosen, hadFocus] = [view.close(), root.contains(document.activeElement)];
-    views.delete(root);
-    root.replaceWith(fresh);
-    watchView(fresh, chosen);
-    if (hadFocus) views.get(fresh)?.stage.focus({ preventScroll: true });
-  });
+  root.addEventListener("renewed", (event) => event instanceof CustomEvent && view.update(event.detail));
 }
 
 function watchViews() {
@@ -45,7 +38,7 @@ function watchViews() {
     view.close();
     views.delete(root);
   }
-  for (const root of all(main, ".view", HTMLElement)) if (!views.has(root)) watchView(root);
+  all(main, ".view", HTMLElement).forEach((root, index) => views.has(root) || watchView(root, index));
 }
 
 /**
@@ -58,8 +51,6 @@ function place(fresh, isUpdate) {
   else main.replaceChildren(...fresh.childNodes);
   watchViews();
   if (!isUpdate) {
-    const [, , , step] = route().split("?")[0].split("/");
-    if (step) for (const view of views.values()) view.select(decodeURIComponent(step));
     if (!main.contains(document.activeElement) && document.activeElement?.id !== "project") focusPage();
     const chosen = main.querySelector(".is-chosen");
     if (chosen) chosen.scrollIntoView({ block: "nearest" });

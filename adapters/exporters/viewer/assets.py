@@ -18,8 +18,12 @@ from thoughtlog.adapters.exporters.viewer.difference import changes
 from thoughtlog.kernel.log.references import Reference, is_outside, short_ref
 
 _HERE = Path(__file__).parent
-_VIEWER_SCRIPTS = ("dom", "camera", "model", "download", "chrome", "view")
+_VIEWER_SCRIPTS = (
+    *("dom", "camera", "model", "choices", "cards", "chrome", "panel", "search", "replay"),
+    *("download", "actions", "input", "view"),
+)
 _COMMENT = re.compile(r"/\*.*?\*/ ?|^ *//[^\n]*", re.MULTILINE | re.DOTALL)
+_SPACE_AT_SIGN = re.compile(r"""("[^"\n]*"|`[^`]*`)|\s*([{(\[;,=:?<>&|*.])\s*|\s+([})\]])""")
 
 
 def _shown(value: Any) -> Any:
@@ -58,6 +62,13 @@ def _static(name: str, folder: Path = _HERE / "static") -> str:
     return re.sub(r"\s*\n\s*", "\n", text).strip()
 
 
+@cache
+def shared_script() -> str:
+    """The viewer's scripts, with no space that they can do without. Templates may not be nested."""
+    script = "\n".join(_static(f"{name}.js") for name in _VIEWER_SCRIPTS)
+    return _SPACE_AT_SIGN.sub(r"\1\2\3", script)
+
+
 def _variables(theme: int) -> str:
     return "".join(f"--{name}:{pair[theme]};" for name, pair in (SURFACES | KINDS).items())
 
@@ -71,8 +82,7 @@ def page(
         [_static(path.name, path.parent) for path in files if path.suffix == suffix]
         for suffix in (".js", ".css")
     )
-    shared = [_static(f"{name}.js") for name in _VIEWER_SCRIPTS]
-    script = "\n".join([*shared, *own_scripts])
+    script = "\n".join([shared_script(), *own_scripts])
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     # Even if escaping failed somewhere, no other script could run and nothing could be fetched.
     policy = (

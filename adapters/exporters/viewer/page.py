@@ -1,20 +1,28 @@
 """A session as the viewer's markup. The page's script only shows, hides and moves what is here."""
 
 from collections import Counter
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
 from thoughtlog.adapters.exporters.cards import draw_flow
 from thoughtlog.adapters.exporters.document import Call, Document
 from thoughtlog.adapters.exporters.graph import flow, keys_of
+from thoughtlog.adapters.exporters.layout.growing import Places
 from thoughtlog.adapters.exporters.palette import KINDS
 from thoughtlog.adapters.exporters.svg import picture
 from thoughtlog.adapters.exporters.viewer.assets import fill, page
 from thoughtlog.adapters.exporters.viewer.markdown import as_html
 from thoughtlog.adapters.exporters.viewer.panel import Panels
 
-MOST_BRANCHES_IN_LEGEND = 8
+
+class Live(NamedTuple):
+    """What a view needs in the dashboard, where it is drawn again after each write."""
+
+    places: Places
+    link: Callable[[str], str]
+    """The address of a ground outside the session, or nothing."""
 
 
 def standalone_page(document: Document) -> str:
@@ -22,7 +30,7 @@ def standalone_page(document: Document) -> str:
 
 
 def view(
-    document: Document, *, in_dashboard: bool = False, marks: dict[str, str] | None = None
+    document: Document, live: Live | None = None, marks: dict[str, str] | None = None
 ) -> Markup:
     """`marks` names steps to point out, each with a word for why, as when comparing two forks."""
     keys = keys_of(document)
@@ -31,29 +39,31 @@ def view(
     once_stale = {step for call in calls for step in call.turned_stale}
     present = Counter(step.kind for step in document.steps)
     branches = Counter(step.branch for step in document.steps if step.branch)
+    links = {v.key: live.link(v.reference) for v in graph.vertices if live and v.reference}
     return fill(
         "view.html",
         document=document,
-        canvas=Markup(picture(draw_flow(graph), once_stale)),
+        canvas=Markup(picture(draw_flow(graph, live.places if live else None), once_stale)),
         kinds=[(kind, present[kind]) for kind in KINDS if kind in present],
-        branches=branches.most_common(MOST_BRANCHES_IN_LEGEND),
+        branches=branches.most_common(),
         answers=[(n, as_html(c.answer)) for n, c in enumerate(calls) if c.answer is not None],
         turns=_turns(calls),
         facts={
             "id": document.id,
             "steps": {keys[step.id]: [step.id, step.kind, step.branch] for step in document.steps},
-            "calls": [_call_facts(call, keys) for call in calls],
-            "support": [keys[step] for step in document.support],
+            **_history(document, keys),
             "restsOn": {
                 keys[step.id]: [keys[one] for one in step.rests_on if one in keys]
                 for step in document.steps
                 if step.confirmed is not None
             },
-            "outside": {v.key: v.reference for v in graph.vertices if v.reference},
+            "current": {keys[old]: new for old, new in _current_versions(document).items()},
+            "links": links,
             "marks": {keys[step]: word for step, word in (marks or {}).items()},
         },
-        in_dashboard=in_dashboard,
-        panels=Panels(document, in_dashboard=in_dashboard),
+        in_dashboard=bool(live),
+        panels=Panels(document),
+        keys=keys,
     )
 
 
@@ -65,6 +75,30 @@ def _turns(calls: tuple[Call, ...]) -> list[tuple[float, bool]]:
         if call.answer or call.superseded
     )
     return list(dict.fromkeys(found))
+
+
+def _current_versions(document: Document) -> dict[str, str]:
+    """By each superseded step."""
+    later = {step.id: step.replaced_by for step in document.steps if step.replaced_by}
+    # Newest first, so that a long run of revisions is walked once.
+    for old in reversed(later):
+        while later[old] in later and later[old] != old:
+            later[old] = later[later[old]]
+    return later
+
+
+def _history(document: Document, keys: dict[str, str]) -> dict[str, Any]:
+    """Each answer's path is given by how it differs from the last, which keeps the page small."""
+    calls = [_call_facts(call, keys) for call in document.calls]
+    last: tuple[str, ...] = ()
+
+    def changed(support: Iterable[str]) -> list[str]:
+        return sorted(keys[step] for step in {*last} ^ {*support})
+
+    for facts, call in zip(calls, document.calls, strict=True):
+        if call.answer is not None:
+            facts["path"], last = changed(call.support), call.support
+    return {"calls": calls, "path": changed(document.support)}
 
 
 def _call_facts(call: Call, keys: dict[str, str]) -> dict[str, Any]:

@@ -46,7 +46,7 @@
       view?.close();
       main.innerHTML = contents[0].text;
       post({ method: "ui/notifications/size-changed", params: { height: 620 } });
-      view = new View(one(main, ".view", HTMLElement), new Choices(), saveThroughHost);
+      view = new View(one(main, ".view", HTMLElement), { save: saveThroughHost });
     } catch (error) {
       explain(`The graph could not be read here (${error}). Open the HTML file that the reply links to.`);
     }

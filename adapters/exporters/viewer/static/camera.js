@@ -18,8 +18,8 @@ class Camera {
     this.landmarks = landmarks;
     this.world = one(stage, ".world", HTMLElement);
     this.map = one(stage, ".map", HTMLCanvasElement);
-    const { width, height } = one(this.world, "svg", SVGSVGElement).viewBox.baseVal;
-    this.size = { width, height };
+    /** It follows the drawing as that grows. */
+    this.size = one(this.world, "svg", SVGSVGElement).viewBox.baseVal;
     /** @type {Viewpoint} */
     this.at = { x: 0, y: 0, scale: 1 };
     /** @type {Map<number, {x: number, y: number}>} */
@@ -122,13 +122,15 @@ class Camera {
     this.survey();
   }
 
+  get inSight() {
+    const { x, y, scale } = this.at;
+    return { x: -x / scale, y: -y / scale, width: this.stage.clientWidth / scale, height: this.stage.clientHeight / scale };
+  }
+
   /** Brings up to date all that depends on what is in sight. */
   survey() {
-    const { x, y, scale } = this.at;
-    const [width, height] = [this.stage.clientWidth / scale, this.stage.clientHeight / scale];
-    const inSight = { x: -x / scale, y: -y / scale, width, height };
-    this.drawMap(inSight);
-    if (scale >= FAR_SCALE) this.looked(inSight);
+    this.drawMap(this.inSight);
+    if (this.at.scale >= FAR_SCALE) this.looked(this.inSight);
   }
 
   /**

@@ -35,6 +35,21 @@ function dataAround(event, name) {
   return around ? around.getAttribute(`data-${name}`) : null;
 }
 
+/**
+ * Leaves the same words alone, since they may be selected, or be read out again.
+ * @param {ParentNode} root
+ * @param {string} selector
+ * @param {string} words
+ */
+function setText(root, selector, words) {
+  const element = one(root, selector, HTMLElement);
+  if (element.textContent !== words) element.textContent = words;
+  return element;
+}
+
+/** For the focus that a page gives on arrival, which needs no ring. */
+const QUIETLY = { preventScroll: true, focusVisible: false };
+
 /** @param {string} time */
 function localTime(time) {
   const date = new Date(time);

@@ -10,12 +10,26 @@ function saveThroughLink(file, name) {
 }
 
 /**
+ * @param {View} view
+ * @param {"svg" | "png"} format
+ */
+async function download(view, format) {
+  const svg = svgText(one(view.stage, ".world svg", SVGSVGElement));
+  const file = format === "svg" ? new Blob([svg], { type: "image/svg+xml" }) : await pngOf(svg);
+  if (file) view.save(file, `thoughtlog-${view.model.facts.id.slice(0, 8)}.${format}`);
+  else view.say("This browser cannot make a PNG that large. Download the SVG instead.");
+}
+
+/**
  * The graph as it stands on the page, in the page's theme, as a file of its own.
  * @param {SVGSVGElement} drawing
  */
 function svgText(drawing) {
   const copy = /** @type {SVGSVGElement} */ (drawing.cloneNode(true));
   for (const hidden of copy.querySelectorAll(".gone")) hidden.remove();
+  for (const faint of copy.querySelectorAll(".faint")) faint.setAttribute("opacity", "0.25");
+  const accent = getComputedStyle(drawing).getPropertyValue("--accent");
+  for (const edge of all(copy, ".edge.chosen", SVGElement)) edge.style.color = accent;
   /** @type {(name: string, attributes: Record<string, string | number>) => SVGElement} */
   const make = (name, attributes) => {
     const element = document.createElementNS("http://www.w3.org/2000/svg", name);

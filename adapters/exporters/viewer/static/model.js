@@ -10,15 +10,17 @@
  * @property {string[]} [cleared]
  * @property {string[]} [confirmed]
  * @property {boolean} [outdated]
+ * @property {string[]} [path] on an answer: the steps that joined or left the last answer's path
  */
 /**
  * @typedef {object} Facts
  * @property {string} id
  * @property {Record<string, [id: string, kind: string, branch: string | null]>} steps
  * @property {CallFacts[]} calls
- * @property {string[]} support
+ * @property {string[]} path the same, from the last answer as it was given to how it stands
  * @property {Record<string, string[]>} restsOn what each confirmed step rests on since
- * @property {Record<string, string>} outside
+ * @property {Record<string, string>} current the id of each superseded step's current version
+ * @property {Record<string, string>} links the pages of grounds outside the session
  * @property {Record<string, string>} marks
  */
 
@@ -26,12 +28,10 @@
 class Card {
   /**
    * @param {SVGGElement} element
-   * @param {HTMLTemplateElement} detail
    * @param {Facts} facts
    */
-  constructor(element, detail, facts) {
+  constructor(element, facts) {
     this.element = element;
-    this.detail = detail;
     this.key = element.dataset.key ?? "";
     const [id, kind, branch] = facts.steps[this.key];
     this.id = id;
@@ -48,21 +48,28 @@ class Card {
     this.children = [];
     /** @type {Wire[]} */
     this.wires = [];
-    /** @type {string | undefined} */
-    this.text = undefined;
   }
 
   /**
-   * @param {string[]} words
-   * @param {string | undefined} state
+   * @param {Area} sight
+   * @param {number} margin
    */
-  matches(words, state) {
-    const searched = "h2, .prose:not(.change), .flaw, .when-confirmed, dd:not(:has(*)), td, text";
-    this.text ??= all(this.detail.content, searched, Element)
-      .map((part) => part.textContent)
-      .join(" ")
-      .toLowerCase();
-    return words.every((word) => [this.id, this.kind, state].includes(word) || this.text?.includes(word));
+  isWithin({ x, y, width, height }, margin) {
+    const { area } = this;
+    return area.x + area.width + margin > x && area.x - margin < x + width &&
+      area.y + area.height + margin > y && area.y - margin < y + height;
+  }
+
+  /**
+   * @param {number} dx
+   * @param {number} dy
+   */
+  moveBy(dx, dy) {
+    this.moveTo(this.area.x + dx, this.area.y + dy);
+  }
+
+  goHome() {
+    this.moveTo(this.home.x, this.home.y);
   }
 
   /**
@@ -84,7 +91,9 @@ class Card {
    * @param {string} words
    */
   annotate(words) {
-    this.element.querySelector(".note")?.remove();
+    const old = this.element.querySelector(".note");
+    if (old?.textContent === words) return;
+    old?.remove();
     if (!words) return;
     const note = document.createElementNS("http://www.w3.org/2000/svg", "text");
     note.setAttribute("class", "note kind");
@@ -134,7 +143,7 @@ class Wire {
   redraw() {
     const [fromX, fromY] = this.tag || !this.from ? [0, 0] : this.from.shift;
     const [toX, toY] = this.to.shift;
-    const numbers = this.homes[0].split(/[MC ]/).slice(1).map(Number);
+    const numbers = this.homes[0].split(/[MC\s]/).slice(1).map(Number);
     const [x1, y1] = [numbers[0] + fromX, numbers[1] + fromY];
     const [x2, y2] = [numbers[numbers.length - 2] + toX, numbers[numbers.length - 1] + toY];
     const bend = Math.max(30, (y2 - y1) / 2);
@@ -149,11 +158,8 @@ class Model {
   /** @param {HTMLElement} root */
   constructor(root) {
     /** @type {Facts} */
-    this.facts = JSON.parse(one(root, "script", HTMLScriptElement).text);
-    const details = all(root, "template", HTMLTemplateElement);
-    this.cards = all(root, ".world .card", SVGGElement).map(
-      (element, index) => new Card(element, details[index], this.facts),
-    );
+    this.facts = JSON.parse(one(root, "script.facts", HTMLScriptElement).text);
+    this.cards = all(root, ".world .card", SVGGElement).map((element) => new Card(element, this.facts));
     this.byKey = new Map(this.cards.map((card) => [card.key, card]));
     const ends = (/** @type {SVGGElement} */ { dataset }) => `${dataset.from} ${dataset.to}`;
     const tags = new Map(all(root, ".world .tag", SVGGElement).map((tag) => [ends(tag), tag]));
@@ -188,6 +194,36 @@ class Model {
   /** @param {number} index */
   confirmedBy(index) {
     return new Set(this.facts.calls.slice(0, index + 1).flatMap((call) => call.confirmed ?? []));
+  }
+
+  /**
+   * What the answer of the time rests on, or null before there is one.
+   * @param {number} index
+   */
+  supportAt(index) {
+    const { calls, path } = this.facts;
+    const changes = calls.slice(0, index + 1).flatMap((call) => (call.path ? [call.path] : []));
+    if (!changes.length) return null;
+    /** @type {Set<string>} */
+    const support = new Set();
+    for (const key of [...changes.flat(), ...(index === calls.length - 1 ? path : [])]) {
+      if (!support.delete(key)) support.add(key);
+    }
+    return support;
+  }
+
+  /**
+   * `collapsed`, less those on one way down to `card`.
+   * @param {Card} card
+   * @param {Set<string>} collapsed
+   */
+  openedTo(card, collapsed) {
+    const [rest, folded] = [new Set(collapsed), this.foldedBy(collapsed)];
+    while (folded.has(card)) {
+      card = card.parents.find((parent) => !folded.has(parent)) ?? card.parents[0];
+      rest.delete(card.key);
+    }
+    return rest;
   }
 
   /**

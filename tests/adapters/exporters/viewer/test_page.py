@@ -14,6 +14,7 @@ from testkit.connections import shared
 from testkit.pages import badged, boxes, card, keys, overlapping, slide_to
 from tests.adapters.exporters.documents import AWKWARD, awkward
 from thoughtlog.adapters.exporters import render
+from thoughtlog.adapters.exporters.viewer import assets
 
 SAMPLES = [
     "rate-limit-service-design-26c0cf67.json",
@@ -134,9 +135,9 @@ def test_the_slider_replays_each_call_and_no_card_moves(queue):
     slide_to(queue, 11)
     assert badged(queue, "stale") == [5, 6, 7, 9]
     expect(answer.get_by_text("outdated")).to_be_visible()
-    expect(queue.locator("footer output")).to_contain_text("11/12 · revise_step n10 · reviewer")
+    expect(queue.locator(".caption")).to_contain_text("11/12 · revise_step n10 · reviewer")
     queue.get_by_role("button", name="Replay").click()
-    expect(queue.locator("footer output")).to_contain_text("12/12 · confirm_step")
+    expect(queue.locator(".caption")).to_contain_text("12/12 · confirm_step")
     assert (badged(queue, "stale"), boxes(queue)) == ([5, 7, 9], places)
 
 
@@ -174,7 +175,8 @@ def test_search_legend_hover_and_collapsing_narrow_the_graph(queue):
     assert keys(queue) == EVERY_STEP
 
     queue.get_by_role("button", name="Path to the answer").click()
-    assert keys(queue, ".faint") == [8]
+    assert keys(queue, ".faint") == []
+    expect(queue.locator(".toast")).to_have_text("The answer rests on every step shown.")
 
 
 def test_the_keyboard_reaches_every_feature(queue):
@@ -319,6 +321,16 @@ def test_in_a_long_session_no_cards_overlap_and_search_goes_far(store, show, pag
     page.get_by_role("searchbox").fill("n299")
     expect(card(page, "n299")).to_be_in_viewport()
     expect(page.locator("[data-key=n299] .title")).to_be_visible()
+
+
+def test_the_script_of_a_page_is_the_same_program_as_its_sources(npm):
+    def minified(script):
+        command = [npm(".bin/esbuild"), "--minify-whitespace"]
+        return subprocess.check_output(command, input=script.encode())
+
+    folder = Path(assets.__file__).parent / "static"
+    sources = [(folder / f"{name}.js").read_text("utf-8") for name in assets._VIEWER_SCRIPTS]
+    assert minified(assets.shared_script()) == minified("\n".join(sources))
 
 
 def test_the_scripts_pass_a_strict_type_check(npm):
