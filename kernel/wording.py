@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 # A shorter word as a title, such as "A", names something even if the text happens to start with it.
 _SHORTEST_EXCERPT = 12
+_CONTEXT = 60
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 
 
@@ -66,6 +67,27 @@ def shared_start(first: Sequence[str], second: Sequence[str]) -> int:
     """How many characters, or words, both begin with."""
     differing = (index for index, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
     return next(differing, min(len(first), len(second)))
+
+
+def contrasted(before: str, after: str) -> tuple[str, str]:
+    """Two versions of a text, from a little before their first difference to just after their last.
+
+    Last lines that they share are left out with no mark.
+    """
+    if before == after:
+        return before, after
+    lines = before.split("\n"), after.split("\n")
+    last = shared_start(lines[0][:0:-1], lines[1][:0:-1])
+    before, after = ("\n".join(one[: len(one) - last]) for one in lines)
+    start = shared_start(before, after)
+    end = shared_start(before[start:][::-1], after[start:][::-1])
+    start, end = (size - _CONTEXT if size > 2 * _CONTEXT else 0 for size in (start, end))
+    start = before.rfind(" ", max(start - 20, 0), start) + 1 or start
+    was, now = (
+        "…" * bool(start) + text[start : len(text) - end] + "…" * bool(end)
+        for text in (before, after)
+    )
+    return was, now
 
 
 def filled(notes: Iterable[str]) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from thoughtlog.kernel import Call, Shape, Snapshot
 from thoughtlog.kernel.log.references import Reference, short_ref
-from thoughtlog.kernel.wording import one_line, quoted
+from thoughtlog.kernel.wording import contrasted, one_line, quoted
 from thoughtlog.projections.provenance.grounds import Grounds
 from thoughtlog.projections.provenance.protocol import BROKEN, Standing
 
@@ -91,7 +91,8 @@ def change_of(grounds: Grounds, ref: Reference) -> Change:
     old, new = grounds.standing(ref), grounds.standing(last)
     if old is None:
         return Change(ref.public, MISSING, "")
-    was = one_line(old.text, _TEXT_LENGTH * (2 if old.status == BROKEN else 1))
     if new is None or new.status != "active":
+        was = one_line(old.text, _TEXT_LENGTH * (2 if old.status == BROKEN else 1))
         return Change(ref.public, (new or old).status, was)
-    return Change(ref.public, old.status, was, one_line(new.text, _TEXT_LENGTH), last.public)
+    was, now = (one_line(text, _TEXT_LENGTH) for text in contrasted(old.text, new.text))
+    return Change(ref.public, old.status, was, now, last.public)

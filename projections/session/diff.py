@@ -8,12 +8,11 @@ from typing import Any
 from msgspec import UNSET, UnsetType
 
 from thoughtlog.kernel import Result, Shape
-from thoughtlog.kernel.wording import quoted, shared_start, titled
+from thoughtlog.kernel.wording import contrasted, quoted, titled
 from thoughtlog.projections.session.readings import LINE, VALUE_FIELDS, name_of, shown
 from thoughtlog.projections.session.state import Node, Session
 
 _MOST_INPUTS = 20
-_CONTEXT = 60
 
 
 class Changed(Shape, frozen=True):
@@ -77,7 +76,7 @@ class Difference(Result, frozen=True):
         for one in self.revised:
             lines.append(f"~ {one.id} is now {one.other_id}: {one.title}")
             if one.before != one.after:
-                was, now = _without_shared_ends(one.before, one.after)
+                was, now = contrasted(one.before, one.after)
                 lines += [f"    was: {was}", f"    now: {now}"]
             lines += [f"    {change}" for change in one.inputs]
         for label, ids in (("Turned stale", self.turned_stale), ("Cleared", self.cleared)):
@@ -86,7 +85,7 @@ class Difference(Result, frozen=True):
         if answers.same:
             same = "The answers are the same." if answers.after else "Neither has an answer."
             return [*(lines or ["The steps are the same."]), same]
-        was, now = _without_shared_ends(answers.before or "(none)", answers.after or "(none)")
+        was, now = contrasted(answers.before or "(none)", answers.after or "(none)")
         return [*lines, f"Answer was: {was}", f"Answer now: {now}"]
 
 
@@ -179,17 +178,6 @@ def _input_changes(before: Any, after: Any, path: str) -> Iterator[str]:
             yield from _input_changes(*pair, f"{path}[{index}]")
     elif before != after:
         yield f"{path}: {quoted(before)} to {quoted(after)}"
-
-
-def _without_shared_ends(before: str, after: str) -> list[str]:
-    """Both texts from a little before their first difference to a little after their last."""
-    start = shared_start(before, after)
-    end = shared_start(before[start:][::-1], after[start:][::-1])
-    start, end = (size - _CONTEXT if size > 2 * _CONTEXT else 0 for size in (start, end))
-    return [
-        "…" * bool(start) + text[start : len(text) - end] + "…" * bool(end)
-        for text in (before, after)
-    ]
 
 
 def _changed(node: Node) -> Changed:

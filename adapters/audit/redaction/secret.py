@@ -44,7 +44,10 @@ class Secret:
         exact = _any_of(spellings)
         other_case = "" if match_case else f"|(?<!{_LETTER})(?i:{exact})(?!{_LETTER})"
         self.pattern = re.compile(exact + other_case)
-        self._hint = re.compile(_any_of(one[:_OPENING] for one in spellings), re.IGNORECASE)
+        self._line = " ".join(text.split())
+        # After an ellipsis, an excerpt may start anywhere in it.
+        hints = [*(one[:_OPENING] for one in spellings), "…"]
+        self._hint = re.compile(_any_of(hints), re.IGNORECASE)
         self._stem = self._new_stem()
         self._tokens = {text: f"[{self._stem}]"}
         self._derived: dict[str, str] = {}
@@ -124,6 +127,9 @@ class Secret:
         if "…" not in text:
             return text
         pieces = text.split("…")
+        for index, piece in enumerate(pieces[1:], 1):
+            if cut := _later_part(self._line, piece):
+                pieces[index] = self.token_for(cut) + piece[len(cut) :]
         for index, piece in enumerate(pieces[:-1]):
             start = piece.find(self.text[:_OPENING])
             while start >= 0 and not _is_start_of(self.text, piece[start:]):
@@ -177,6 +183,15 @@ def _as_number(text: str) -> int | float | None:
 def _numerals(text: str) -> set[str]:
     """Results write a number with or without separators, whichever way it was given."""
     return {f"{number}", f"{number:,}"} if (number := _as_number(text)) is not None else set()
+
+
+def _later_part(line: str, piece: str) -> str:
+    """The start of `piece` that is `line` from some later point on, to the end of either."""
+    at = 0
+    while len(piece) >= _OPENING and (at := line.find(piece[:_OPENING], at + 1)) >= 0:
+        if piece.startswith(cut := line[at : at + len(piece)]):
+            return cut
+    return ""
 
 
 def _is_start_of(text: str, piece: str) -> bool:

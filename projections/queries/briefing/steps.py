@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from thoughtlog.kernel import Snapshot
 from thoughtlog.kernel.log.references import Reference, short_ref
-from thoughtlog.kernel.wording import listed, one_line, titled
+from thoughtlog.kernel.wording import contrasted, listed, one_line, titled
 from thoughtlog.projections.protocol.run import run_of
 from thoughtlog.projections.provenance.changes import Change, changes_under
 from thoughtlog.projections.queries.briefing.budget import Item, Rank, Section
@@ -79,14 +79,15 @@ class StepSections:
         for support, home, old in found:
             if old.replaced_by:
                 self.told.add(home.ref(old.id))
-                new, was = home.current(old), one_line(old.step.content, 100)
+                new = home.current(old)
+                was, now = contrasted(old.step.content, new.step.content)
+                was = one_line(was, 140)
                 lead = f"- {support} is now {new.id}"
                 if home is self._session and (new.stale or new.id in self._taken):
                     yield Item(f"{lead}, listed by itself", "", f" (was: {was})", new.position)
                     continue
                 self._taken.update([new.id] if home is self._session else [])
-                text = titled(new.step.title, new.step.content)
-                yield Item(f"{lead}: ", text, f" (was: {was})", new.position)
+                yield Item(f"{lead}: ", titled(new.step.title, now), f" (was: {was})", new.position)
             elif home is not self._session:
                 yield Item(f"- {support} is not sound, so start there: ", old.step.title)
 

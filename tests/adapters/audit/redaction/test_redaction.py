@@ -272,6 +272,20 @@ def test_a_title_that_was_cut_in_the_middle_of_it_loses_that_part(store, run, tm
     assert files_holding(tmp_path, SECRET[:7]) == []
 
 
+def test_a_quote_of_a_change_that_starts_in_the_middle_of_it_loses_that_part(store, run, tmp_path):
+    phrase = "correct horse battery staple under the xylophone quartz jackdaws"
+    text = f"The vault in the cellar of the old warehouse opens to {phrase}, with 3 tries."
+    old = store.call("remember", text=text)["facts"][0]["id"]
+    session = begin(store, "How often may we try?")
+    step = {"type": "evidence", "title": "Tries", "content": "Few.", "basedOn": [old]}
+    store.call("add_thought", sessionId=session, **step)
+    store.call("remember", text=text.replace("3", "9"), replaces=[old])
+    [change] = store.call("get_session", sessionId=session)["session"]["changes"]
+    assert re.match("….*jackdaws", change["was"])
+    run("redact", phrase, "--yes")
+    assert files_holding(tmp_path, "jackdaws") == []
+
+
 def test_an_excerpt_loses_both_ends_wherever_it_was_cut():
     whole = f"{SECRET} stands at both ends of this {SECRET}"
     for start, end in product(range(len(SECRET) - 2), repeat=2):

@@ -134,3 +134,13 @@ def test_why_takes_a_whole_reference_and_a_name_exactly_as_it_is_stored(store):
     remember(store, "Queue ", "ends with a space", graph.ref("n2"))
     assert store.call("why", sessionId=graph.ref("n3"))["restsOn"] == [graph.ref("n2")]
     assert store.call("why", entityName="Queue ")["restsOn"] == [graph.ref("n2")]
+
+
+def test_a_change_late_in_a_long_text_is_the_part_that_is_quoted(store):
+    start = "The importer reads each row and checks it against the schema. " * 5
+    old = store.call("remember", text=f"{start}It retries 3 times.")["facts"][0]["id"]
+    store.call("plan_tasks", tasks=[{"description": "Set the timeout", "basedOn": [old]}])
+    store.call("remember", text=f"{start}It retries 9 times.", replaces=[old])
+    [change] = store.call("list_tasks")["changes"]
+    assert change["was"].endswith("It retries 3 times.")
+    assert change["now"].endswith("It retries 9 times.")

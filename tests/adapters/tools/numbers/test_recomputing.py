@@ -311,3 +311,13 @@ def test_a_reply_lists_what_was_computed_and_nothing_else(store):
     revised = sheet.call("revise_step", nodeId="n2", newContent="5")
     assert revised["computed"] == ["a = 5 (n5)", "b = 15 (n6)", "c = 16 (n7)"]
     assert not revised.get("warnings")
+
+
+def test_a_cause_gives_the_values_that_changed_and_not_the_formula_that_stayed(store):
+    sheet = Sheet(store, "a = 2", "b = a * 3")
+    sheet.call("add_thought", type="conclusion", title="Few", content="Buy few", parents=["n3"])
+    store.call("plan_tasks", tasks=[{"description": "Buy", "basedOn": [f"{sheet.id}#n4"]}])
+    sheet.set("a = 5")
+    change = store.call("list_tasks")["changes"][0]
+    assert (change["was"], change["now"]) == ("b = 6", "b = 15")
+    assert "b = 15 (was: b = 6)" in store.text("resume")
