@@ -9,6 +9,7 @@ from markupsafe import Markup
 from thoughtlog.adapters.dashboard.visit import Visit, step_link
 from thoughtlog.adapters.exporters.document import Document
 from thoughtlog.adapters.exporters.layout.growing import Places
+from thoughtlog.adapters.exporters.memo import Memo
 from thoughtlog.adapters.exporters.sessions import Converted, document_of
 from thoughtlog.adapters.exporters.viewer.page import Live, view
 from thoughtlog.projections.session.state import Session
@@ -19,7 +20,7 @@ _MOST_KEPT = 6
 class _Kept:
     def __init__(self) -> None:
         self.converted, self.converting = Converted(), threading.Lock()
-        self.places, self.placing = Places(), threading.Lock()
+        self.live, self.drawing = Live(Places(), Memo(), step_link), threading.Lock()
 
 
 def shown_document(visit: Visit, session: Session) -> Document:
@@ -30,8 +31,8 @@ def shown_document(visit: Visit, session: Session) -> Document:
 
 def view_of(visit: Visit, session: Session, marks: dict[str, str] | None = None) -> Markup:
     document, kept = shown_document(visit, session), _kept(visit, session)
-    with kept.placing:
-        return view(document, Live(kept.places, step_link), marks)
+    with kept.drawing:
+        return view(document, kept.live, marks)
 
 
 def _kept(visit: Visit, session: Session) -> _Kept:

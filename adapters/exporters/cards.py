@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import pairwise
 
 from thoughtlog.adapters.exporters import drawing as draw
@@ -14,6 +15,7 @@ from thoughtlog.adapters.exporters.layout.growing import Places
 from thoughtlog.adapters.exporters.layout.placing import arrange
 from thoughtlog.adapters.exporters.layout.ranking import assign_ranks
 from thoughtlog.adapters.exporters.markup import plain_text
+from thoughtlog.adapters.exporters.memo import Memo
 from thoughtlog.adapters.exporters.numbers import number_of
 from thoughtlog.adapters.exporters.text import ems, wrap
 from thoughtlog.adapters.exporters.wording import Wording, wording_of
@@ -29,8 +31,9 @@ _TAG_EMS = 15
 _BARE_BREAK = re.compile(r"(?<=[\w)%])[ \r]*\n\s*(?:[-*•] )?")
 
 
-def draw_flow(graph: Graph, places: Places | None = None) -> Drawing:
+def draw_flow(graph: Graph, places: Places | None = None, memo: Memo | None = None) -> Drawing:
     """Steps as cards, top down, with the versions of a step side by side."""
+    memo = memo or Memo()
     vertices = {vertex.key: vertex for vertex in graph.vertices}
     rows = _version_rows(graph)
     inner = [arc for arc in graph.arcs if vertices[arc.source].step]
@@ -38,9 +41,12 @@ def draw_flow(graph: Graph, places: Places | None = None) -> Drawing:
     ranks = assign_ranks(rows, [(arc.source, arc.target) for arc in inner], most_per_rank)
     steps = [vertex.step for vertex in graph.vertices if vertex.step]
     by_id = {step.id: step for step in steps}
-    wordings = {step.id: _on_card(step, by_id.get(step.revision_of or "")) for step in steps}
+    wordings = {
+        step.id: memo.part(step.id, _on_card, step, by_id.get(step.revision_of or ""))
+        for step in steps
+    }
     width, lines = _card_size(
-        max(Counter(ranks.values()).values(), default=1), list(wordings.values())
+        max(Counter(ranks.values()).values(), default=1), list(wordings.values()), memo
     )
     # One author's name on every card would say nothing.
     names_authors = len({step.agent for step in steps}) > 1
@@ -66,14 +72,15 @@ def draw_flow(graph: Graph, places: Places | None = None) -> Drawing:
         links.append(Link(key, arc.target))
 
     layout = arrange(boxes, links, ranks, rank_gap=36, places=places)
+    form = width, lines, names_authors
     shapes = [
         Shape(
             vertex,
             layout.rects[vertex.key],
-            _card_texts(vertex.step, wordings[vertex.step.id], width, lines, names_authors),
+            memo.part(step.id, _card_texts, step, wordings[step.id], *form),
         )
         for vertex in graph.vertices
-        if vertex.step
+        if (step := vertex.step)
     ]
     for key, (arc, texts) in tags.items():
         shapes.append(Shape(vertices[arc.source], layout.rects[key], texts, arc))
@@ -125,14 +132,18 @@ def _version_rows(graph: Graph) -> list[list[str]]:
     return rows
 
 
-def _card_size(widest_rank: int, wordings: list[Wording]) -> tuple[int, int]:
+def _card_size(widest_rank: int, wordings: list[Wording], memo: Memo) -> tuple[int, int]:
     """Width and lines of text: no more than the text needs, and less in a graph that is wide."""
     most = 4 if any(one.fields or one.finding for one in wordings) else 3
     sizes = [(216, 4), (290, most), (420, most)][: 1 + (widest_rank <= 4) + (widest_rank <= 2)]
+
+    def texts(width: int, lines: int) -> Iterator[list[tuple[str, Style]]]:
+        return (memo.part((n, width), _lines, one, width, lines) for n, one in enumerate(wordings))
+
     for width, lines in sizes:
-        if not any(line.endswith("…") for one in wordings for line, _ in _lines(one, width, lines)):
+        if not any(line.endswith("…") for text in texts(width, lines) for line, _ in text):
             break
-    return width, max((len(_lines(one, width, lines)) for one in wordings), default=1)
+    return width, max(map(len, texts(width, lines)), default=1)
 
 
 def _origin(step: ShownStep) -> str:

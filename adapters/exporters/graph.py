@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from thoughtlog.adapters.exporters.document import Document, ShownStep
 from thoughtlog.adapters.exporters.grounds import ShownGround, StepGrounds
+from thoughtlog.adapters.exporters.memo import Memo
 from thoughtlog.adapters.exporters.text import printable_line
 from thoughtlog.kernel.figures import Diagram, Direction, Shape
 from thoughtlog.kernel.log.references import Reference, short_ref
@@ -60,10 +61,10 @@ def keys_of(document: Document) -> dict[str, str]:
     }
 
 
-def flow(document: Document) -> Graph:
+def flow(document: Document, memo: Memo | None = None) -> Graph:
     """The steps, with an arc from each thing that a step rests on or replaces."""
-    keys = keys_of(document)
-    vertices = [_step_vertex(keys[step.id], step) for step in document.steps]
+    keys, memo = keys_of(document), memo or Memo()
+    vertices = [memo.part(step.id, _step_vertex, keys[step.id], step) for step in document.steps]
     outside: dict[str, Vertex] = {}
     arcs: list[Arc] = []
     for step in document.steps:

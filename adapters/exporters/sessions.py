@@ -8,6 +8,7 @@ from msgspec import structs
 
 from thoughtlog.adapters.exporters.document import Document, ShownStep
 from thoughtlog.adapters.exporters.grounds import grounds_of
+from thoughtlog.adapters.exporters.memo import Memo
 from thoughtlog.adapters.exporters.replay import Replay, support_of
 from thoughtlog.adapters.exporters.surroundings import surroundings_of
 from thoughtlog.adapters.exporters.tables import tables_of, without_repeats
@@ -30,7 +31,7 @@ class Converted:
 
     def __init__(self) -> None:
         self.replay = Replay()
-        self.steps: dict[str, tuple[object, ShownStep]] = {}
+        self.steps = Memo()
 
 
 def document_of(
@@ -47,10 +48,8 @@ def document_of(
     code = CodeUnder(snapshot)
 
     def shown(node: Node) -> ShownStep:
-        sources = (node, rivals.get(node.id, []), code.step(session, node, beneath=False))
-        if node.id not in kept.steps or kept.steps[node.id][0] != sources:
-            kept.steps[node.id] = sources, _step(tools, *sources)
-        return kept.steps[node.id][1]
+        notes = code.step(session, node, beneath=False)
+        return kept.steps.part(node.id, _step, tools, node, rivals.get(node.id, []), notes)
 
     return Document(
         id=session.id,

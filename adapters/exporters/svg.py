@@ -6,6 +6,7 @@ from html import escape
 from thoughtlog.adapters.exporters import drawing as draw
 from thoughtlog.adapters.exporters.drawing import Curve, Drawing, Shape, Text
 from thoughtlog.adapters.exporters.layout.geometry import Point
+from thoughtlog.adapters.exporters.memo import Memo
 from thoughtlog.adapters.exporters.palette import KINDS, SURFACES
 from thoughtlog.adapters.exporters.text import ems
 
@@ -62,9 +63,9 @@ def shape_rules() -> str:
     return _SHAPES + "".join(f".graph .{name}{{font-size:{px}px}}" for name, px in sizes)
 
 
-def picture(drawing: Drawing, once_stale: Collection[str] = ()) -> str:
+def picture(drawing: Drawing, once_stale: Collection[str] = (), memo: Memo | None = None) -> str:
     """An `<svg>` for a page, which supplies the styles."""
-    return f"<svg {frame(drawing.width, drawing.height)}>{paint(drawing, once_stale)}</svg>"
+    return f"<svg {frame(drawing.width, drawing.height)}>{paint(drawing, once_stale, memo)}</svg>"
 
 
 def frame(width: float, height: float) -> str:
@@ -73,10 +74,17 @@ def frame(width: float, height: float) -> str:
     return f'class="graph" {size} viewBox="0 0 {width:.0f} {height:.0f}"'
 
 
-def paint(drawing: Drawing, once_stale: Collection[str] = ()) -> str:
-    """The drawing's elements. Steps in `once_stale` carry a hidden badge for a replay to show."""
-    curves = "".join(map(_curve, drawing.curves))
-    return curves + "".join(_shape(shape, once_stale) for shape in drawing.shapes)
+def paint(drawing: Drawing, once_stale: Collection[str] = (), memo: Memo | None = None) -> str:
+    """The drawing's elements, one on each line, which is how the dashboard tells what changed.
+
+    Steps in `once_stale` carry a hidden badge for a replay to show.
+    """
+    memo = memo or Memo()
+    lines = [memo.part(curve.arc, _curve, curve) for curve in drawing.curves]
+    for shape in drawing.shapes:
+        was_stale = shape.vertex.step is not None and shape.vertex.step.id in once_stale
+        lines.append(memo.part(shape.stands_in or shape.vertex.key, _shape, shape, was_stale))
+    return "".join(lines)
 
 
 def _number(value: float) -> str:
@@ -108,7 +116,7 @@ def _curve(curve: Curve) -> str:
     return f'<g class="{classes}" data-from="{arc.source}" data-to="{arc.target}">{inner}</g>\n'
 
 
-def _shape(shape: Shape, once_stale: Collection[str]) -> str:
+def _shape(shape: Shape, was_stale: bool) -> str:
     vertex, rect = shape.vertex, shape.rect
     size = f'width="{rect.width:.0f}" height="{rect.height:.0f}" rx="{draw.corner_radius(shape):g}"'
     corners = draw.corners(shape)
@@ -122,7 +130,7 @@ def _shape(shape: Shape, once_stale: Collection[str]) -> str:
         kind = step.kind if step.kind in KINDS else "root"
         identity = f'class="{f"card k-{kind} {step.state}".rstrip()}" data-key="{vertex.key}"'
         inner += f'<rect class="band" {size}/>'
-        if step.stale or step.id in once_stale:
+        if step.stale or was_stale:
             badges += _badge(shape, "stale")
         if step.superseded:
             badges += _badge(shape, "superseded")

@@ -10,6 +10,7 @@ from thoughtlog.adapters.exporters.cards import draw_flow
 from thoughtlog.adapters.exporters.document import Call, Document
 from thoughtlog.adapters.exporters.graph import flow, keys_of
 from thoughtlog.adapters.exporters.layout.growing import Places
+from thoughtlog.adapters.exporters.memo import Memo
 from thoughtlog.adapters.exporters.palette import KINDS
 from thoughtlog.adapters.exporters.svg import picture
 from thoughtlog.adapters.exporters.viewer.assets import fill, page
@@ -21,6 +22,7 @@ class Live(NamedTuple):
     """What a view needs in the dashboard, where it is drawn again after each write."""
 
     places: Places
+    memo: Memo
     link: Callable[[str], str]
     """The address of a ground outside the session, or nothing."""
 
@@ -34,16 +36,21 @@ def view(
 ) -> Markup:
     """`marks` names steps to point out, each with a word for why, as when comparing two forks."""
     keys = keys_of(document)
-    graph = flow(document)
+    places, memo = (live.places, live.memo) if live else (None, None)
+    graph = flow(document, memo)
     calls = document.calls
     once_stale = {step for call in calls for step in call.turned_stale}
     present = Counter(step.kind for step in document.steps)
     branches = Counter(step.branch for step in document.steps if step.branch)
-    links = {v.key: live.link(v.reference) for v in graph.vertices if live and v.reference}
+    links = {
+        vertex.key: live.link(vertex.reference)
+        for vertex in graph.vertices
+        if live and vertex.reference and not (vertex.ground and vertex.ground.state == "missing")
+    }
     return fill(
         "view.html",
         document=document,
-        canvas=Markup(picture(draw_flow(graph, live.places if live else None), once_stale)),
+        canvas=Markup(picture(draw_flow(graph, places, memo), once_stale, memo)),
         kinds=[(kind, present[kind]) for kind in KINDS if kind in present],
         branches=branches.most_common(),
         answers=[(n, as_html(c.answer)) for n, c in enumerate(calls) if c.answer is not None],

@@ -4,7 +4,11 @@ from msgspec import structs
 
 from testkit import sample_sessions
 from testkit.connections import shared
+from thoughtlog.adapters.exporters.cards import draw_flow
+from thoughtlog.adapters.exporters.graph import flow
+from thoughtlog.adapters.exporters.memo import Memo
 from thoughtlog.adapters.exporters.sessions import Converted, document_of
+from thoughtlog.adapters.exporters.svg import paint
 from thoughtlog.projections.session.fold import SESSION
 
 
@@ -33,9 +37,12 @@ def test_each_answer_keeps_its_own_path(store):
     assert second.support == ("n1", "n2", "n4", "n6", "n10")
 
 
-def test_a_document_made_from_the_last_one_equals_a_new_one(store):
-    session, kept = sample_sessions.queue_choice(store), Converted()
+def test_a_document_and_a_drawing_made_from_the_last_equal_new_ones(store):
+    session, kept, memo = sample_sessions.queue_choice(store), Converted(), Memo()
     fork, end = sample_sessions.what_if(store, session), store.runtime.now().position
     moments = [(session, at) for at in (*range(1, 13), 4, 11)]
     for one, at in [*moments, *((fork, at) for at in range(13, end + 1))]:
-        assert document(store, one, kept, str(at)) == document(store, one, at=str(at))
+        made = document(store, one, kept, str(at))
+        assert made == document(store, one, at=str(at))
+        drawn = paint(draw_flow(flow(made, memo), memo=memo), memo=memo)
+        assert drawn == paint(draw_flow(flow(made)))
