@@ -6,7 +6,7 @@ from thoughtlog.kernel import Refusal
 from thoughtlog.kernel.dispatch.definition import Toolbox
 
 _PATH = re.compile(r"([a-z][\w.\[\]]*): ")
-_SENTENCE_END = re.compile(r"(?<=[.?]) (?=[A-Z])")
+_SENTENCE_END = re.compile(r"(?<=[.?]) ")
 _TOOL_NAME = re.compile(r"\b[a-z]+(?:_[a-z]+)+\b")
 
 

@@ -24,7 +24,7 @@ function showHead(now) {
   projectMenu.hidden = names.length < 2;
   one(document, ".access", HTMLElement).hidden = !now.denial;
   setText(document, ".bar .access p", now.denial);
-  setText(document, ".bar .position", ` at ${now.position}`);
+  setText(document, ".bar .position", postponed ? ", paused" : ` at ${now.position}`);
   showState("live", now.notice);
 }
 

@@ -13,10 +13,15 @@
     const now = await response.json();
     if (project !== chosenProject()) return;
     defaultProject = now.project;
-    if (!project && now.projects.includes(now.project)) history.replaceState(null, "", addressIn(now.project, location.hash));
+    if (!project && now.projects.includes(now.project)) {
+      history.replaceState(history.state, "", addressIn(now.project, location.hash));
+    }
     const state = `${now.head} ${now.access} ${now.project}`;
-    if (state !== seen || shown.isBehind || Date.now() >= shown.expires) await load();
-    seen = state;
+    const isDue = state !== seen || shown.isBehind || Date.now() >= shown.expires;
+    if (isDue && !loading && !(postponed && wouldDisturb(main, postponed))) {
+      await load();
+      seen = state;
+    }
     showHead(now);
   };
 

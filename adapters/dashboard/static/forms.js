@@ -85,10 +85,15 @@ function showProblem(form, { html, field, seen }) {
  * @returns {Promise<Answer>}
  */
 async function post(form) {
+  // The browser lets spaces pass, and a tool may take them for a field that was left out.
+  const fields = new FormData(form);
+  const required = all(form, "[required]", Element).map((control) => control.getAttribute("name") ?? "");
+  const blank = required.find((name) => !String(fields.get(name)).trim());
+  if (blank) return { done: false, html: "<p>It is blank. Give it some text.</p>", field: blank };
   form.dataset.once ??= crypto.randomUUID();
   const { action, item = '""', seen = "", once } = form.dataset;
   const body = new URLSearchParams({ _item: JSON.parse(item), _seen: seen, _once: once });
-  for (const [name, value] of new FormData(form)) body.append(name, String(value));
+  for (const [name, value] of fields) body.append(name, String(value));
   let words = "The dashboard did not answer. Check that thoughtlog ui is running, then try again.";
   try {
     const response = await request(`/act/${action}`, { method: "POST", body });

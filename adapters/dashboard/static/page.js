@@ -4,7 +4,14 @@ const main = one(document, "main", HTMLElement);
 /** @type {Map<Element, View>} By root. */
 const views = new Map();
 const shown = { identity: "", name: "", version: "", expires: Infinity, isBehind: false };
+const VISITED = "visited";
 let lastLoad = 0;
+/** @type {Promise<void> | null} */
+let loading = null;
+/** @type {Element | null} An update that waits until it would not disturb. */
+let postponed = null;
+/** @type {Map<string, number>} By page, how far down the reader was, for the Back button. */
+const placesLeft = new Map();
 
 /** The address, without the part that a session's view keeps for itself. */
 function pageIdentity() {
@@ -46,25 +53,38 @@ function watchViews() {
  * @param {boolean} isUpdate
  */
 function place(fresh, isUpdate) {
+  if (!isUpdate) placesLeft.set(shown.identity, main.querySelector(".sheet")?.scrollTop ?? 0);
   if (isUpdate) keepingAim(() => patch(main, fresh));
   else if (shown.name === pageName() && !views.size) patch(main, fresh, false);
   else main.replaceChildren(...fresh.childNodes);
   watchViews();
-  if (!isUpdate) {
-    if (!main.contains(document.activeElement) && document.activeElement?.id !== "project") focusPage();
-    const chosen = main.querySelector(".is-chosen");
-    if (chosen) chosen.scrollIntoView({ block: "nearest" });
-    else main.querySelector(".sheet")?.scrollTo(0, 0);
-  }
+  if (!isUpdate) arrive();
   document.title = `${main.querySelector("h1")?.textContent ?? "Dashboard"} · thoughtlog`;
   main.dispatchEvent(new CustomEvent("placed", { detail: { isUpdate } }));
 }
 
-async function load() {
+/** Sets the focus and the scroll position on a page that the reader has asked for. */
+function arrive() {
+  const [focused, sheet, chosen] = [document.activeElement, main.querySelector(".sheet"), main.querySelector(".is-chosen")];
+  if (!main.contains(focused) && focused !== projectMenu) focusPage();
+  const left = history.state === VISITED ? placesLeft.get(pageIdentity()) : undefined;
+  history.replaceState(VISITED, "");
+  if (left !== undefined) sheet?.scrollTo(0, left);
+  else if (chosen) chosen.scrollIntoView({ block: "nearest" });
+  else if (!focused?.closest(ROW)) sheet?.scrollTo(0, 0); // closing a row is no reason to leave it
+}
+
+/** Takes the place of any load that is under way. */
+function load() {
+  const own = fetchPage().finally(() => loading === own && (loading = null));
+  return (loading = own);
+}
+
+async function fetchPage() {
   const [identity, number] = [pageIdentity(), ++lastLoad];
   const address = new URL(`/page${route()}`, location.origin);
   if (identity === shown.identity) address.searchParams.set("have", shown.version);
-  shown.isBehind = true;
+  [shown.isBehind, postponed] = [true, null];
   const response = await request(address.href);
   const text = await response.text();
   if (number !== lastLoad || identity !== pageIdentity()) return;
@@ -74,17 +94,18 @@ async function load() {
   if (response.status !== 204) {
     const fresh = parsed(response.ok ? text : '<div class="sheet"><p class="empty"></p></div>');
     if (!response.ok) one(fresh, "p", Element).textContent = text;
-    if (isUpdate && wouldDisturb(main, fresh)) return;
+    if (isUpdate && wouldDisturb(main, fresh)) return void (postponed = fresh);
     place(fresh, isUpdate);
     Object.assign(shown, { identity, name: pageName(), version: response.headers.get("X-Version") ?? "" });
   }
   shown.expires = Date.now() + Number(response.headers.get("X-Expires-In") ?? Infinity);
-  shown.isBehind = false;
+  shown.isBehind = !response.ok;
 }
 
 /** Shows what the reader has just done, at once. If that fails, the next poll tries again. */
 async function refresh() {
   stopAiming();
   shown.version = "";
-  await load().catch(() => {});
+  load();
+  while (loading) await loading.catch(() => {});
 }
