@@ -49,9 +49,9 @@ def current_grounds(visit: Visit, refs: Iterable[str]) -> list[str]:
     return list(public(filter(None, map(Grounds(_rehearsal(visit)).current, refs))))
 
 
-def dependents(visit: Visit, fact: Observation) -> list[Detail]:
-    """All that would be stale without it, nearest first."""
-    refs = [LINKS.ref(label_part(visit.project), name) for name in fact.ids]
+def dependents(visit: Visit, facts: Iterable[Observation]) -> list[Detail]:
+    """All that would be stale without them, nearest first."""
+    refs = [LINKS.ref(label_part(visit.project), name) for one in facts for name in one.ids]
     found = resting_on(_rehearsal(visit), refs)
     return found.details if found else []
 

@@ -1,9 +1,7 @@
 """A task and a fact as a list shows them. Whatever costs time is worked out when it is drawn."""
 
 from dataclasses import dataclass
-from datetime import date
 from functools import cached_property
-from typing import NamedTuple
 
 from markupsafe import Markup
 
@@ -12,7 +10,7 @@ from thoughtlog.adapters.dashboard.resting import Basis, dependents, grounds_of
 from thoughtlog.adapters.dashboard.timeline import Version, timeline
 from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.adapters.search.overtaking import newer
-from thoughtlog.kernel.log.clock import age, parse_end
+from thoughtlog.kernel.log.clock import age, parse_time
 from thoughtlog.projections.anchors.events import Owner
 from thoughtlog.projections.anchors.state import is_found
 from thoughtlog.projections.memory.facts import Fact, Observation
@@ -21,14 +19,7 @@ from thoughtlog.projections.provenance.affected import Detail
 from thoughtlog.projections.tasks.fold import board_at, time_of
 from thoughtlog.projections.tasks.state import Board, Task
 
-_WESTERNMOST = 12 * 3_600_000
-"""A day ends so much later than in UTC, at the latest."""
-
-
-class Due(NamedTuple):
-    day: date | None
-    """Given if it has no time of day. It is then the same day in every time zone."""
-    is_past: bool
+_DAY = 86_400_000
 
 
 @dataclass
@@ -57,11 +48,13 @@ class TaskRow:
         return [*filter(None, map(self.board.task, self.task.depends_on))]
 
     @property
-    def due(self) -> Due:
-        day, _, time = self.task.due.partition("T")
-        if time.strip("0:.Z"):
-            return Due(None, parse_end(self.task.due, "due") < self.now)
-        return Due(date.fromisoformat(day), parse_end(day, "due") + _WESTERNMOST < self.now)
+    def due(self) -> int:
+        return parse_time(self.task.due, "due")
+
+    @property
+    def is_overdue(self) -> bool:
+        """A date alone is stored as midnight in UTC, and lasts until it has ended everywhere."""
+        return self.now > self.due + (0 if self.due % _DAY else _DAY * 3 // 2)
 
     def grounds(self) -> list[Basis]:
         return grounds_of(self.visit, self.task.based_on)
@@ -121,7 +114,18 @@ class FactRow:
 
     @cached_property
     def dependents(self) -> list[Detail]:
-        return dependents(self.visit, self.fact)
+        return dependents(self.visit, [self.fact])
+
+    @cached_property
+    def left_behind(self) -> list[Detail]:
+        """What still rests on the facts that it replaced."""
+        earlier = memory_at(self.visit.snapshot, self.visit.project).predecessors(self.fact)
+        found = dependents(self.visit, (one.observation for one in earlier))
+        return [one for one in found if one.id != self.fact.id]
+
+    def earlier_text(self, fact_id: str) -> str:
+        former = memory_at(self.visit.snapshot, self.visit.project).former(fact_id)
+        return former.observation.text if former else ""
 
     def timeline(self) -> list[Version]:
         return timeline(self.visit, self.entity, self.fact)

@@ -2,14 +2,24 @@
 
 from typing import Any
 
+from thoughtlog.adapters.dashboard.actions import _facts
 from thoughtlog.adapters.dashboard.actions._facts import (
     fact_of,
 )
-from thoughtlog.adapters.dashboard.actions._facts import shown as shown
-from thoughtlog.adapters.dashboard.forms import Form, Outcome
+from thoughtlog.adapters.dashboard.forms import Form, Outcome, Shown
+from thoughtlog.adapters.dashboard.resting import dependents
 from thoughtlog.adapters.dashboard.visit import Visit
-from thoughtlog.kernel.wording import one_line, quoted
+from thoughtlog.kernel.wording import listed, one_line, quoted
 from thoughtlog.projections.memory.fold import memory_at
+
+
+def shown(visit: Visit, item: str) -> Shown:
+    """The form says what rests on the fact, so that is part of what the person agreed to."""
+    own, memory = _facts.shown(visit, item), memory_at(visit.snapshot, visit.project)
+    resting = dependents(visit, filter(None, [memory.observation(memory.current_id(item))]))
+    lines = [f"Resting on it: {listed([quoted(one.text) for one in resting], 8)}"] * bool(resting)
+    state = own.state, [(one.ref, one.id) for one in resting]
+    return Shown(state, "\n".join([own.text, *lines]), own.agent)
 
 
 def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:

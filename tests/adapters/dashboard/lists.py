@@ -15,7 +15,7 @@ def submit(dashboard, **fields):
     form = dashboard.form()
     for label, text in fields.items():
         form.get_by_label(re.compile(rf"^\s*{label}")).and_(form.locator("[name]")).fill(text)
-    expect(form.locator("[aria-busy]")).to_have_count(0)
+    expect(form.locator("[aria-busy], [aria-disabled]")).to_have_count(0)
     form.locator("[data-label]").press("Enter")
 
 

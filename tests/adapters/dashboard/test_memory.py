@@ -1,11 +1,15 @@
 """The Memory page and its actions."""
 
 import re
+from html import unescape
 
+import pytest
 from playwright.sync_api import expect
 
+from testkit.connections import shared
 from testkit.dashboard import PERSON
 from tests.adapters.dashboard.lists import act, submit, text_of
+from thoughtlog.adapters.runtime.importing import import_file
 from thoughtlog.kernel.log.clock import parse_time
 from thoughtlog.projections.memory.fold import memory_at
 
@@ -38,6 +42,7 @@ def test_a_fact_is_added_changed_and_forgotten_by_keyboard(store, dashboard):
     expect(dashboard.form().get_by_role("textbox").first).to_have_value("We run Postgres 14")
     submit(dashboard, **{"True since": "2020-03-01"})
     expect(chosen).to_contain_text("We run Postgres 14")
+    expect(chosen).to_contain_text(re.compile(r"Holds since Mar 1, 2020\s*Stated"))
     old = memory(store).stated("DB", stated()["text"]).id
     resting = remember(store, "Upserts need a lock", about="Orders", basedOn=[old])
 
@@ -56,6 +61,7 @@ def test_a_fact_is_added_changed_and_forgotten_by_keyboard(store, dashboard):
     new = memory(store).stated("DB", stated()["text"])
     assert (new.replaces, new.tags, new.pinned) == ((theirs,), ("ops",), True)
     expect(chosen.locator(".is-marked")).to_contain_text("We run Postgres 14")
+    expect(chosen).to_contain_text(re.compile(r"Left stale\s*Fact Upserts"))
     dashboard.check_accessibility()
 
     page.get_by_role("link", name="Stale 1").press("Enter")
@@ -118,6 +124,27 @@ def test_nothing_but_reaffirming_or_replacing_clears_a_stale_fact(store, dashboa
     assert not memory(store).holds(new)
     assert dashboard.post("replace_fact", new, text="It is on 443", keeps_grounds="yes")["done"]
     assert dashboard.last("remember").arguments["facts"][0]["basedOn"] == [f"fact:{latest}"]
+
+
+def test_forgetting_asks_again_if_something_has_come_to_rest_on_the_fact(store, dashboard):
+    fact = remember(store, "We use nginx")
+    seen = dashboard.seen("forget_fact", fact)
+    store.call("plan_tasks", tasks=[{"description": "Tune the proxy", "basedOn": [fact]}])
+    assert "Tune the proxy" in dashboard.post("forget_fact", fact, _seen=seen)["html"]
+    assert memory(store).holds(fact)
+
+
+@pytest.mark.parametrize("folder", ["server-memory", "think-tank"])
+def test_every_fact_and_task_of_an_imported_file_opens(store, dashboard, folder):
+    for path in [shared(folder, "memory.jsonl"), *shared(folder).glob("tasks.jsonl")]:
+        import_file(store.runtime, store.caller, path)
+    facts = [one for entity in memory(store).entities() for one in entity.observations]
+    pages = {f"memory?fact={one.id}": one.text for one in facts}
+    pages |= {f"tasks?task={x['id']}": x["description"] for x in store.call("list_tasks")["tasks"]}
+    assert facts
+    for address, text in pages.items():
+        opened = dashboard.html(address).partition("is-chosen")[2]
+        assert unescape(texts(opened)[0]) == text
 
 
 def test_the_timeline_names_each_writer_also_after_a_rename(connect, dashboard):

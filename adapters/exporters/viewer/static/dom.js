@@ -54,6 +54,8 @@ const QUIETLY = { preventScroll: true, focusVisible: false };
 function localTime(time) {
   const date = new Date(time);
   if (Number.isNaN(date.getTime())) return time;
+  // A date alone is the same day in every time zone.
+  if (time.length === 10) return date.toLocaleDateString(undefined, { dateStyle: "medium", timeZone: "UTC" });
   return date.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
 }
 
