@@ -21,8 +21,18 @@ class Figure(NamedTuple):
     met: bool | None = None
 
 
-def python_peer(name: str) -> list[str]:
-    return [sys.executable, str(_PEERS / f"{name}.py")]
+def python_peer(name: str, python: Path | str = sys.executable) -> list[str]:
+    return [str(python), str(_PEERS / f"{name}.py")]
+
+
+def pypi_peer(name: str, version: str) -> Path:
+    """The folder of programs in the package's own environment, which is made on first use."""
+    home = _PEERS / "environments" / f"{name}-{version}"
+    programs = home / ("Scripts" if sys.platform == "win32" else "bin")
+    if not shutil.which(name, path=programs):
+        subprocess.run([sys.executable, "-m", "venv", home], check=True)
+        subprocess.run([programs / "pip", "install", "--quiet", f"{name}=={version}"], check=True)
+    return programs
 
 
 def node_peer(name: str) -> list[str]:

@@ -1,0 +1,157 @@
+"""Writing and finding facts about code, beside bettermemory with its default settings.
+
+    python -m benchmarks.bettermemory [FACTS…]
+
+The workspace is a git repository with part of Python's standard library. A fact names a function or
+a class and its file, and gives the first sentence of its docstring. bettermemory also gets that
+symbol as a claim, which is how it watches code; thoughtlog finds its anchors in the text. Both are
+filled, then started anew on stdio, and take turns. Each figure is a median. A round writes two
+facts about a file that neither process has written about, and then searches for a stored fact by
+the words of its sentence.
+"""
+
+import ast
+import json
+import random
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from benchmarks.claims.releases import commit_all
+from benchmarks.harness import Figure, faster, medians, pypi_peer, python_peer, show
+from testkit.stdio import Client, environment, scratch
+
+_VERSION = "8.0.0"
+_PACKAGES = (
+    "asyncio concurrent ctypes email html http importlib json logging multiprocessing tkinter "
+    "tomllib unittest urllib wsgiref xml xmlrpc zoneinfo"
+)
+_ROUNDS = 15
+_HITS = 5
+_LEAST_WORDS = 6
+# A docstring may say "currently" or "the user", which these gates would ask about.
+_ACKNOWLEDGED = {f"acknowledge_{gate}": True for gate in ("transient", "user_claim")}
+
+
+class Fact(NamedTuple):
+    path: str
+    symbol: str
+    sentence: str
+
+    @property
+    def text(self) -> str:
+        return f"`{self.symbol}` in {self.path}: {self.sentence}"
+
+    @property
+    def as_memory(self) -> dict[str, Any]:
+        """Its claims can name only what is at the top of a module."""
+        claim = f"{self.path}::{self.symbol.partition('.')[0]}"
+        return {"content": self.text, "scopes": ["code"], "claims": [claim]}
+
+
+def write_workspace(root: Path) -> list[Fact]:
+    """Gives a fact for each documented symbol, shuffled.
+
+    No two sentences start alike, since bettermemory declines a near duplicate.
+    """
+    library, unwanted = Path(sysconfig.get_path("stdlib")), shutil.ignore_patterns("__pyc*", "test")
+    for name in _PACKAGES.split():
+        if (library / name).is_dir():
+            shutil.copytree(library / name, root / name, ignore=unwanted)
+    for module in library.glob("[a-m]*.py"):
+        shutil.copy(module, root)
+    commit_all(root)
+    facts = {
+        tuple(fact.sentence.split()[:4]): fact
+        for file in sorted(root.rglob("*.py"))
+        for fact in _documented(file.relative_to(root).as_posix(), ast.parse(file.read_bytes()))
+    }
+    return random.Random(1).sample(list(facts.values()), len(facts))
+
+
+def _documented(path: str, parent: ast.AST, owner: str = "") -> Iterator[Fact]:
+    for node in ast.iter_child_nodes(parent):
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            words = re.split(r"(?<=\.)\s|\n\n", ast.get_docstring(node) or "")[0].split()
+            if len(words) >= _LEAST_WORDS:
+                yield Fact(path, owner + node.name, " ".join(words))
+            if isinstance(node, ast.ClassDef) and not owner:
+                yield from _documented(path, node, f"{node.name}.")
+
+
+def set_aside(facts: list[Fact], rounds: int) -> tuple[list[list[Fact]], list[Fact]]:
+    """Two facts about each of so many files, and all the others."""
+    by_file = defaultdict(list)
+    for fact in facts:
+        by_file[fact.path].append(fact)
+    pairs = [some[:2] for some in by_file.values() if len(some) > 1][:rounds]
+    taken = {fact for pair in pairs for fact in pair}
+    return pairs, [fact for fact in facts if fact not in taken]
+
+
+def run(*sizes: int) -> Iterator[Figure]:
+    programs = pypi_peer("bettermemory", _VERSION)
+    with scratch() as folder:
+        pairs, others = set_aside(write_workspace(root := folder / "code"), _ROUNDS)
+        for size in sizes or (100, 2_000):
+            stored, home = others[:size], folder / str(size)
+            assert len(stored) == size
+            our_settings = {"SESSION_DIR": home / "ours", "THOUGHTLOG_WORKSPACE": root}
+            # It writes a configuration file under the home folder.
+            settings = {"HOME": home, "USERPROFILE": home, "BETTERMEMORY_WORKSPACE": root}
+            settings["BETTERMEMORY_DIR"] = home / "peer"
+            _fill_ours(our_settings, stored)
+            subprocess.run(
+                python_peer("fill_bettermemory", programs / "python"),
+                input=json.dumps([fact.as_memory for fact in stored]).encode(),
+                env=environment(**settings),
+                check=True,
+            )
+            with (
+                Client(**our_settings) as ours,
+                Client([str(programs / "bettermemory")], **settings) as peer,
+            ):
+                yield from _compare(ours, peer, stored, pairs)
+
+
+def _fill_ours(settings: dict[str, Path], facts: list[Fact]) -> None:
+    with Client(**settings, MAX_OPERATION_TIME="0") as client:
+        client.call("remember", facts=[{"text": fact.text} for fact in sorted(facts)])
+
+
+def _compare(
+    ours: Client, peer: Client, stored: list[Fact], pairs: list[list[Fact]]
+) -> Iterator[Figure]:
+    def remember(facts: Iterator[Fact]) -> None:
+        assert ours.call("remember", text=next(facts).text)["facts"][0]["anchors"]
+
+    def write(facts: Iterator[Fact]) -> None:
+        reply = peer.call("memory_write", **next(facts).as_memory, **_ACKNOWLEDGED)
+        assert reply["status"] == "committed", reply
+
+    def search(client: Client, tool: str, limit: str, facts: Iterator[Fact]) -> None:
+        reply = client.call(tool, query=(fact := next(facts)).sentence, **{limit: _HITS})
+        assert f"`{fact.symbol}` in {fact.path}" in json.dumps(reply), (fact, reply)
+
+    firsts, seconds = zip(*pairs, strict=True)
+    times = medians(
+        len(pairs),
+        *(partial(work, iter(facts)) for facts in (firsts, seconds) for work in (remember, write)),
+        partial(search, ours, "recall", "limit", iter(stored)),
+        partial(search, peer, "memory_search", "max_results", iter(stored)),
+    )
+    calls = ("The first fact about a file", "A further fact about it", "A search")
+    for call, our_time, peer_time in zip(calls, times[::2], times[1::2], strict=True):
+        measure = f"{call}, at {len(stored):,} facts, against bettermemory"
+        yield faster(measure, our_time, peer_time, 25)
+
+
+if __name__ == "__main__":
+    show(run(*map(int, sys.argv[1:])))
