@@ -68,6 +68,8 @@ def write_workspace(root: Path) -> list[Fact]:
     for module in library.glob("[a-m]*.py"):
         shutil.copy(module, root)
     commit_all(root)
+    # Without a remote, bettermemory would not follow the commits. Nothing is fetched from it.
+    subprocess.run(["git", "-C", root, "remote", "add", "origin", root], check=True)
     facts = {
         tuple(fact.sentence.split()[:4]): fact
         for file in sorted(root.rglob("*.py"))

@@ -45,21 +45,28 @@ def run(size: int = 100_000) -> Iterator[Figure]:
             def think() -> None:
                 client.call("add_thought", **thought(session_id, next(steps)))
 
-            def remember(name: str) -> None:
+            def remember(name: str, **more: object) -> None:
                 start = draw.choice(facts[name][-500:]).rpartition(" ")[0]
-                fact = {"text": f"{start} {next(numbers)}", "about": name}
-                offers.append("mayReplace" in client.call("remember", facts=[fact]))
+                fact = {"text": f"{start} {next(numbers)}", "about": name, **more}
+                reply = client.call("remember", facts=[fact])
+                offers.append("mayReplace" in reply)
+                ids.append(reply["facts"][0]["id"])
 
             steps = count(2)
-            names, offers = list(facts), list[bool]()
+            names, offers, ids = list(facts), list[bool](), list[str]()
             took = timed(lambda: remember(_NOTES))
             yield Figure(f"First `remember` of a new process, at {size:,} facts", duration(took))
             peer, *ours = medians(
-                _ROUNDS, think, lambda: remember(_NOTES), lambda: remember(draw.choice(names))
+                _ROUNDS,
+                think,
+                lambda: remember(draw.choice(names)),
+                lambda: remember(_NOTES),
+                lambda: remember(_NOTES, replaces=ids[-1:]),
             )
             assert sum(offers) > 0.8 * len(offers)
-            for took, target in zip(ours, ["the notes", "any entity"], strict=True):
-                yield within(f"`remember` about {target}, against `add_thought`", took, peer, 2)
+            kinds = ["about any entity", "about the notes", "with `replaces`"]
+            for took, kind in zip(ours, kinds, strict=True):
+                yield within(f"`remember` {kind}, against `add_thought`", took, peer, 2)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ Both are real processes on stdio. They take turns, and each figure is the median
 write is flushed to disk before its reply. The reference rewrites its whole file and leaves the
 flush to the system, so that file is flushed, untimed, after its turn: otherwise our next write
 would wait for it. The first query is timed from the end of the handshake, in a process that finds
-the snapshot which an earlier one saved.
+the snapshot which an earlier one saved. Against the floor, a figure is the median of 300 calls.
 """
 
 import json
@@ -17,12 +17,22 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from benchmarks.harness import Figure, duration, faster, medians, node_peer, show, timed
+from benchmarks.harness import (
+    Figure,
+    duration,
+    faster,
+    medians,
+    node_peer,
+    python_peer,
+    show,
+    timed,
+    within,
+)
 from testkit.stdio import Client, scratch
 
 ENTITIES = 100_000
 _VOCABULARY = 20_000
-_ROUNDS = 15
+_ROUNDS, _ROUNDS_WITH_FLOOR = 15, 300
 _TYPES = ("person", "service", "decision", "project", "incident")
 
 
@@ -55,12 +65,14 @@ def run() -> Iterator[Figure]:
             took = timed(lambda: _search(first, 0))
         yield Figure(f"Moving in {ENTITIES:,} entities, once", duration(took))
         peer_command = node_peer("server-memory")
+        (folder / "floor").mkdir()
         with (
             Client(**settings) as ours,
             Client(peer_command, MEMORY_FILE_PATH=folder / "peer.jsonl") as peer,
+            Client(python_peer("floor"), SESSION_DIR=folder / "floor") as floor,
         ):
             yield from _first_query(ours)
-            yield from _beside(ours, peer, folder / "peer.jsonl")
+            yield from _beside(ours, peer, folder / "peer.jsonl", floor)
         shutil.rmtree(folder / "store" / "thoughtlog" / "derived")
         with Client(**settings) as cold:
             took = timed(lambda: _search(cold, 0))
@@ -83,16 +95,18 @@ def _flush(path: Path) -> None:
         os.fsync(file.fileno())
 
 
-def _beside(ours: Client, peer: Client, peer_file: Path) -> Iterator[Figure]:
+def _beside(ours: Client, peer: Client, peer_file: Path, floor: Client) -> Iterator[Figure]:
     numbers, draw = count(ENTITIES), random.Random(2)
 
     def create(client: Client) -> None:
         entity = {"name": name_of(next(numbers)), "entityType": "note", "observations": ["new"]}
-        assert client.call("create_entities", entities=[entity])["entities"]
+        reply = client.call("create_entities", entities=[entity])
+        assert client is floor or reply["entities"]
 
     def observe(client: Client) -> None:
         item = {"entityName": name_of(draw.randrange(ENTITIES)), "contents": [f"{draw.random()}"]}
-        assert client.call("add_observations", observations=[item])["results"]
+        reply = client.call("add_observations", observations=[item])
+        assert client is floor or reply["results"]
 
     def search(client: Client) -> None:
         _search(client, draw.randrange(ENTITIES))
@@ -106,6 +120,9 @@ def _beside(ours: Client, peer: Client, peer_file: Path) -> Iterator[Figure]:
         our_time, peer_time, _ = medians(_ROUNDS, *turns)
         measure = f"{label} at {ENTITIES:,} entities, against the reference"
         yield faster(measure, our_time, peer_time, least)
+    for label, work in [("create_entities", create), ("add_observations", observe)]:
+        times = medians(_ROUNDS_WITH_FLOOR, partial(work, ours), partial(work, floor))
+        yield within(f"{label} at {ENTITIES:,} entities, against the floor", *times, 1.5)
 
 
 if __name__ == "__main__":
