@@ -22,6 +22,7 @@ from thoughtlog.adapters.mcp.connection import Connection, Context, client_name,
 from thoughtlog.adapters.mcp.messages import Read
 from thoughtlog.adapters.mcp.opening import open_workspace
 from thoughtlog.adapters.mcp.server import build_server
+from thoughtlog.adapters.mcp.shortcut import Shortcut
 from thoughtlog.adapters.runtime.wiring import Runtime
 
 _KEPT_OF_A_LONG_LINE = 1_000
@@ -41,7 +42,8 @@ def serve_stdio(runtime: Runtime) -> None:
         return connections[0]
 
     async def serve() -> None:
-        server, wire = build_server(runtime, connection_of), _Wire(source, sink)
+        server = build_server(runtime, connection_of)
+        wire = _Wire(source, sink, Shortcut(runtime, connections))
         hang_up.set(wire.ended.wait)
         await server.run(wire, wire, server.create_initialization_options())
 
@@ -73,11 +75,13 @@ def _messages(source: IO[bytes]) -> Iterator[Read]:
 class _Wire:
     """The read stream and the write stream that the SDK uses, in one object."""
 
-    def __init__(self, source: IO[bytes], sink: int) -> None:
-        self._sink = sink
+    def __init__(self, source: IO[bytes], sink: int, shortcut: Shortcut) -> None:
+        self._sink, self._shortcut = sink, shortcut
         self._loop = asyncio.get_running_loop()
         self._arrived: asyncio.Queue[Read | None] = asyncio.Queue()
-        self._unanswered: set[int | str] = set()
+        self._unanswered: dict[int | str | None, types.JSONRPCRequest] = {}
+        self._on_shortcut: dict[str, asyncio.Task[None]] = {}
+        """By its id as text, which is how the SDK matches a cancellation."""
         self.ended = asyncio.Event()
         threading.Thread(target=self._read, args=(source,), name="stdin", daemon=True).start()
         with suppress(NotImplementedError):  # Windows
@@ -90,7 +94,7 @@ class _Wire:
                 self.ended.set()
             elif read.error:
                 self._write(read.error)
-            elif read.message and not self.ended.is_set():
+            elif read.message and not (self.ended.is_set() or self._takes_shortcut(read)):
                 return self._admit(read.message, read)
         raise anyio.EndOfStream
 
@@ -98,6 +102,8 @@ class _Wire:
         message = item.message
         if isinstance(message, types.JSONRPCResponse):
             self._write({"jsonrpc": "2.0", "id": message.id, "result": message.result})
+            if request := self._unanswered.get(message.id):
+                self._shortcut.learn(request, message.result)
         else:
             self._write(message.model_dump(by_alias=True, exclude_unset=True))
         if isinstance(message, types.JSONRPCResponse | types.JSONRPCError):
@@ -121,6 +127,25 @@ class _Wire:
     async def __aexit__(self, *exception: object) -> None:
         pass
 
+    def _takes_shortcut(self, read: Read) -> bool:
+        """Only while nothing is unanswered, so that no call overtakes one that the SDK has."""
+        match message := read.message:
+            case types.JSONRPCRequest() if not (read.refusal or self._unanswered):
+                if not self._shortcut.takes(message):
+                    return False
+                self._unanswered[message.id] = message
+                task = self._loop.create_task(self._answer(message))
+                self._on_shortcut = {str(message.id): task}
+                task.add_done_callback(lambda _: self._forget(message.id))
+                return True
+            case types.JSONRPCNotification(method="notifications/cancelled", params=dict(params)):
+                if cancelled := self._on_shortcut.get(str(params.get("requestId"))):
+                    cancelled.cancel()
+        return False
+
+    async def _answer(self, request: types.JSONRPCRequest) -> None:
+        self._write(await self._shortcut.answer(request))
+
     def _admit(self, message: types.JSONRPCMessage, read: Read) -> SessionMessage:
         # A listening stream has no answer to wait for.
         if (
@@ -128,14 +153,17 @@ class _Wire:
             or message.method == "subscriptions/listen"
         ):
             return SessionMessage(message)
-        self._unanswered.add(message.id)
+        self._unanswered[message.id] = message
         metadata = ServerMessageMetadata(
             request_context=read.refusal, on_request_unanswered=partial(self._settle, message.id)
         )
         return SessionMessage(message, metadata)
 
     async def _settle(self, request_id: int | str | None) -> None:
-        self._unanswered -= {request_id}
+        self._forget(request_id)
+
+    def _forget(self, request_id: int | str | None) -> None:
+        self._unanswered.pop(request_id, None)
         if self.ended.is_set():
             self._arrived.put_nowait(None)
 
