@@ -24,6 +24,8 @@ _MOST_OFFERS = 3
 
 # A page holds 48 to 96 facts.
 _OWN_PAGES, _NAMED_PAGES, _ANY_PAGES = 21, 3, 11
+_READ = 200
+"""So many characters of a fact give its keys."""
 _MOST_HOLDERS = 20
 _MOST_JUDGED = 8
 _SHARE_OF_THE_BEST = 0.25
@@ -101,10 +103,11 @@ def _candidates(memory: Memory, fact: Fact, is_wanted: Callable[[Observation], b
     """Those that share the most and the rarest words with it. The latest win a tie."""
     pages, scores = _pages(memory, fact), defaultdict[int, float](float)
     for key in sorted(_keys(fact.text)):
-        holders = chain.from_iterable(page[key] for page in pages if key in page.words)
-        places = list(islice(holders, _MOST_HOLDERS))
-        for place in places:
-            scores[place] += len(places) ** -0.5
+        holders = chain.from_iterable(page[key] for page in pages if key in page.letters)
+        if places := list(islice(holders, _MOST_HOLDERS)):
+            rarity = len(places) ** -0.5
+            for place in places:
+                scores[place] += rarity
     own = range(place_of(fact.entity.slot), place_of(fact.entity.slot + 1))
     ranked = sorted([(score * (1 + (place in own)), place) for place, score in scores.items()])
     found: list[Fact] = []
@@ -125,12 +128,15 @@ class _Holders(dict[str, list[int]]):
 
     def __init__(self, rows: Rows) -> None:
         self._places = rows[0][::-1]
-        self._keys = [_keys(one.text) for one in reversed(rows[1])]
-        self.words = frozenset().union(*self._keys)
+        self._texts = [one.text[:_READ] for one in reversed(rows[1])]
+        self._lowered = list(map(str.lower, self._texts))
+        self.letters = "\n".join(self._lowered)
+        """A key is part of its text, and looking there is far cheaper than listing the keys."""
 
     def __missing__(self, key: str) -> list[int]:
-        pairs = zip(self._places, self._keys, strict=True)
-        places = self[key] = [place for place, keys in pairs if key in keys]
+        rows = zip(self._places, self._texts, self._lowered, strict=True)
+        places = [place for place, text, lowered in rows if key in lowered and key in _keys(text)]
+        self[key] = places
         return places
 
 
@@ -157,4 +163,4 @@ def _pages(memory: Memory, fact: Fact) -> list[_Holders]:
 
 @lru_cache(4096)
 def _keys(text: str) -> frozenset[str]:
-    return frozenset(map("".join, _KEY.findall(text[:200].lower()))) - STOP_WORDS
+    return frozenset(map("".join, _KEY.findall(text[:_READ].lower()))) - STOP_WORDS

@@ -1,9 +1,9 @@
 """Notices when a store that this process has used loses records, or is swapped for another."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from thoughtlog.kernel.log.record import Head
+from thoughtlog.kernel.log.record import CLOCK_LABEL, Head, read_header
 from thoughtlog.kernel.refusal import StoreFault
 
 HashAt = Callable[[int], bytes | None]
@@ -33,6 +33,16 @@ class Seen(NamedTuple):
         if self.first and first != self.first and not self._is_held(hash_at):
             raise gone(location, "has been replaced by another one")
         return Seen(head, first)
+
+    def extended_by(self, records: Sequence[bytes]) -> "Seen | None":
+        """Once this process has appended them. None if only the store can tell its new head."""
+        if not self.first or len(records) != 1:
+            return None
+        record_hash, header = read_header(self.head.position + 1, records[0])
+        if header.position != self.head.position + 1 or CLOCK_LABEL in header.labels:
+            return None
+        head = Head(header.position, record_hash, header.time, self.head.generation)
+        return Seen(head, self.first)
 
     def _is_held(self, hash_at: HashAt) -> bool:
         return not self.head.position or hash_at(self.head.position) == self.head.hash

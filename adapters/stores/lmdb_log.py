@@ -6,8 +6,8 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from contextlib import closing as closed
-from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
@@ -180,15 +180,20 @@ class LmdbLog:
 
         return self._read(read)
 
-    @contextmanager
-    def exclusive(self) -> Iterator[None]:
-        with self.opened():
-            yield
+    def exclusive(self) -> AbstractContextManager[None]:
+        def require_file() -> None:
+            self._current_file()
+
+        return self._holding(require_file)
 
     def append(self, records: Sequence[bytes]) -> None:
         with self.opened() as file:
             file.append(records)
-            self.head()  # so that the loss of these records is noticed too
+            # So that the loss of these records is noticed too.
+            if seen := self._shared.seen.extended_by(records):
+                self._shared.seen = seen
+            else:
+                self.head()
 
     def rewrite(
         self, edit: Callable[[int, bytes], bytes], closing: Callable[[Head], Sequence[bytes]]
@@ -242,9 +247,16 @@ class LmdbLog:
                     self._shared.close_file()
                     del _shared[self.folder]
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self) -> AbstractContextManager[None]:
         """The lock alone, which is all that a damaged file allows."""
+        return self._holding(lambda: None)
+
+    def opened(self) -> AbstractContextManager[LmdbFile]:
+        """The file that is at the store's path now, under the lock."""
+        return self._holding(self._current_file)
+
+    @contextmanager
+    def _holding(self, obtain: Callable[[], T]) -> Iterator[T]:
         shared = self._shared
         self._require_open()
         try:
@@ -255,18 +267,12 @@ class LmdbLog:
             with shared.lock:
                 self._require_open()  # a thread in `wait` may come just as another closes it
                 try:
-                    yield
+                    yield obtain()
                 except lmdb.Error:
                     shared.close_file()  # LMDB may refuse all further work on this handle
                     raise
         except (lmdb.Error, OSError) as error:
             raise self._fault(error) from None
-
-    @contextmanager
-    def opened(self) -> Iterator[LmdbFile]:
-        """The file that is at the store's path now, under the lock."""
-        with self.locked():
-            yield self._current_file()
 
     @contextmanager
     def _draft(self) -> Iterator[LmdbFile]:

@@ -221,6 +221,7 @@ class Dispatcher:
                 if not decision.is_idle:
                     raise
                 return _unrecorded(decision, fault, limit)
+            self._views.appended(now.head.generation, packed.header)
             return self._finish(decision, caller, packed.reply, packed.header.position, limit)
         raise AssertionError("the last attempt always commits")
 

@@ -2,7 +2,7 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from hashlib import sha256
 from itertools import chain
 from typing import Any, Generic, NamedTuple, Protocol
@@ -20,7 +20,7 @@ from thoughtlog.kernel.log.port import (
     require_linked,
     unchecked_rows,
 )
-from thoughtlog.kernel.log.record import Change, Head, damaged
+from thoughtlog.kernel.log.record import Change, Head, Header, damaged
 from thoughtlog.kernel.log.timeline import Timeline
 from thoughtlog.kernel.refusal import Refusal
 
@@ -28,6 +28,7 @@ _CACHED_STREAMS = 128
 _CACHED_BYTES = 32 * 1024 * 1024
 # However large, the last few stay: a call often needs a session, memory and tasks together.
 _ALWAYS_CACHED = 4
+_OWN_RECORDS_KEPT = 64
 
 
 class Folded(NamedTuple, Generic[State]):
@@ -143,6 +144,10 @@ class Views:
         self._cache: OrderedDict[tuple[bytes, str], Folded[Any]] = OrderedDict()
         self._past: dict[tuple[bytes, str], Folded[Any]] = {}
         """The last fold that was older than the cached one: reads of the past come in runs."""
+        self._empty: dict[tuple[bytes, str], Folded[Any]] = {}
+        """Streams that had no record. Every call asks for a few, and they must evict no state."""
+        self._own: dict[tuple[bytes, int], Container[str]] = {}
+        """By position, the labels of the last records that this process appended."""
         self._weight = 0
         self._generation = b""
         self._timelines: dict[bytes, Timeline] = {}
@@ -163,6 +168,34 @@ class Views:
         return timeline
 
     def fold(self, projection: Projection[State], key: str, at: "Snapshot") -> Folded[State]:
+        generation, stream = name = at.head.generation, projection.stream(key)
+        known = self._cached(generation, stream, at.position) or self._empty.get(name)
+        if known and known.checked_to >= at.position:
+            return known
+        if known and self._stays(generation, stream, known, at.position):
+            known = Folded(known.state, known.changed_at, at.position, known.weight, known.complete)
+            self.keep(generation, stream, known)
+            return known
+        return self._fold(projection, key, at)
+
+    def appended(self, generation: bytes, header: Header) -> None:
+        """Hears of a durable record, so that no fold has to ask the store what it changed."""
+        with self._mutex:
+            self._own[generation, header.position] = header.labels
+            if len(self._own) > _OWN_RECORDS_KEPT:
+                del self._own[next(iter(self._own))]
+
+    def _stays(self, generation: bytes, stream: str, known: Folded[Any], upto: int) -> bool:
+        """Whether the stream surely has no further record."""
+        for position in range(upto, known.checked_to, -1):
+            if (labels := self._own.get((generation, position))) is None:
+                # A fold goes on from a state, but it would look for an empty stream from the start.
+                return not (known.changed_at or self.log.labelled(stream, known.checked_to, upto))
+            if stream in labels:
+                return False
+        return True
+
+    def _fold(self, projection: Projection[State], key: str, at: "Snapshot") -> Folded[State]:
         # A fork starts from its parent's state. Walk up, then fold down, to any depth.
         pending: list[tuple[str, int, _Reading, Iterator[Entry]]] = []
         generation = at.head.generation
@@ -198,7 +231,12 @@ class Views:
     def keep(self, generation: bytes, stream: str, folded: Folded[Any]) -> None:
         with self._mutex:
             old = self._cache.get((generation, stream))
-            if generation != self._generation or not folded.changed_at:
+            if generation != self._generation:
+                return
+            if not folded.changed_at:
+                if len(self._empty) >= _CACHED_STREAMS:
+                    self._empty.clear()
+                self._empty[generation, stream] = folded
                 return
             if old and old.checked_to > folded.checked_to:
                 self._past = {(generation, stream): folded}

@@ -183,9 +183,17 @@ class CheckoutView(Snapshot):
     def __init__(self, stored: Snapshot, lens: Lens) -> None:
         super().__init__(stored.views, stored.head, stored.position)
         self.stored, self.lens = stored, lens
-        folded = stored.folded(ANCHORS, lens.key)
-        self._anchors = folded._replace(state=structs.replace(folded.state, checkout=lens.checkout))
+        self._folded: Folded[Anchors] | None = None
         self._marks: dict[str, Marks] | None = None
+
+    @property
+    def _anchors(self) -> Folded[Anchors]:
+        """Only when asked for: at a past position, all anchors are folded again."""
+        if self._folded is None:
+            folded = self.stored.folded(ANCHORS, self.lens.key)
+            state = structs.replace(folded.state, checkout=self.lens.checkout)
+            self._folded = folded._replace(state=state)
+        return self._folded
 
     @property
     def anchors(self) -> Anchors:
@@ -199,8 +207,8 @@ class CheckoutView(Snapshot):
         return self._marks
 
     def folded(self, projection: Projection[State], key: str) -> Folded[State]:
-        anchors: Folded[Any] = self._anchors
         if projection is ANCHORS and key == self.lens.key:
+            anchors: Folded[Any] = self._anchors
             return anchors
         folded = self.stored.folded(projection, key)
         if projection.name in self.views.links and (
@@ -208,7 +216,7 @@ class CheckoutView(Snapshot):
         ):
             state = self.lens.marked(projection, key, folded.state, marks)
             return folded._replace(
-                state=state, changed_at=max(folded.changed_at, anchors.changed_at)
+                state=state, changed_at=max(folded.changed_at, self._anchors.changed_at)
             )
         return folded
 

@@ -1,6 +1,6 @@
 """An immutable sorted map that costs almost nothing to load, however large it is.
 
-Rows are kept in pages. A change copies one page and the list of pages, and shares the rest.
+Rows are kept in pages. A change copies one page, and only now and then the list of pages.
 A page that was packed stays as compressed bytes until one of its rows is asked for.
 """
 
@@ -22,6 +22,7 @@ Rows = tuple[list[Any], list[Any]]
 _PAGE_ROWS = 96
 _OPEN_PAGES = 1024
 _SUMMARIES = 160
+_MOST_PATCHES = 32
 
 
 class _Page:
@@ -48,16 +49,26 @@ def _summarised(decoder: msgpack.Decoder[Rows], page: _Page, summary: Callable[[
 
 
 class Table(Generic[K, V]):
-    def __init__(self, decoder: msgpack.Decoder[Rows], firsts: list[K], pages: list[_Page]) -> None:
+    __slots__ = ("_decoder", "_firsts", "_pages", "_patches")
+
+    def __init__(
+        self,
+        decoder: msgpack.Decoder[Rows],
+        firsts: list[K],
+        pages: list[_Page],
+        patches: dict[int, _Page],
+    ) -> None:
         self._decoder = decoder
         self._firsts = firsts
         """The key at which each page but the first begins."""
         self._pages = pages
+        self._patches = patches
+        """By number, the pages that take the place of those in the list, which tables share."""
 
     @staticmethod
     def of(key: Any, value: Any) -> "Table[Any, Any]":
         """An empty table with keys and values of these types."""
-        return Table(_decoder(key, value), [], [_Page(([], []))])
+        return Table(_decoder(key, value), [], [_Page(([], []))], {})
 
     def get(self, key: K) -> V | None:
         keys, values = self._rows(bisect_right(self._firsts, key))
@@ -82,7 +93,7 @@ class Table(Generic[K, V]):
     def summaries(self, low: K, high: K, summary: Callable[[Rows], S]) -> Iterator[S]:
         """A cached summary of each page that covers the keys from `low` to `high`, last first."""
         for page in range(bisect_left(self._firsts, high), bisect_right(self._firsts, low) - 1, -1):
-            yield _summarised(self._decoder, self._pages[page], summary)
+            yield _summarised(self._decoder, self._patches.get(page) or self._pages[page], summary)
 
     def items(self, start: K | None = None) -> Iterator[tuple[K, V]]:
         """In order, from the first key that is not below `start`."""
@@ -116,7 +127,7 @@ class Table(Generic[K, V]):
     def pack(self) -> tuple[bytes, list[bytes]]:
         """The keys that part the pages, and the pages, which from now on stay packed."""
         packed = []
-        for page in self._pages:
+        for page in self._patched():
             if not isinstance(content := page.content, bytes):
                 content = page.content = zlib.compress(msgpack.encode(content), 1)
             packed.append(content)
@@ -124,20 +135,29 @@ class Table(Generic[K, V]):
 
     def unpack(self, firsts: bytes, pages: Sequence[bytes]) -> "Table[K, V]":
         """What `pack` gave for a table of this one's types."""
-        return Table(self._decoder, self._decoder.decode(firsts)[0], list(map(_Page, pages)))
+        return Table(self._decoder, self._decoder.decode(firsts)[0], list(map(_Page, pages)), {})
+
+    def _patched(self) -> list[_Page]:
+        pages = self._pages.copy()
+        for number, page in self._patches.items():
+            pages[number] = page
+        return pages
 
     def _rows(self, page: int) -> Rows:
-        content = self._pages[page].content
+        content = (self._patches.get(page) or self._pages[page]).content
         return _opened(self._decoder, content) if isinstance(content, bytes) else content
 
 
 class Editor(Table[K, V]):
     """A table being changed. Each page is copied once, however many of its rows change."""
 
+    __slots__ = ("_base", "_own")
+
     def __init__(self, base: Table[K, V]) -> None:
-        super().__init__(base._decoder, base._firsts, base._pages)
+        self._decoder, self._firsts = base._decoder, base._firsts
+        self._pages, self._patches = base._pages, base._patches
         self._base = base
-        self._own: set[_Page] = set()
+        self._own: dict[_Page, Rows] = {}
 
     def put(self, key: K, value: V) -> None:
         page = bisect_right(self._firsts, key)
@@ -150,9 +170,7 @@ class Editor(Table[K, V]):
         values.insert(row, value)
         if len(keys) > _PAGE_ROWS:
             half = len(keys) // 2
-            upper = _Page((keys[half:], values[half:]))
-            self._own.add(upper)
-            self._pages.insert(page + 1, upper)
+            self._own_pages().insert(page + 1, self._new_page(keys[half:], values[half:]))
             self._own_firsts().insert(page, keys[half])
             del keys[half:], values[half:]
 
@@ -163,22 +181,36 @@ class Editor(Table[K, V]):
         if row < len(keys) and keys[row] == key:
             del keys[row], values[row]
         if not keys and self._firsts:
-            del self._pages[page], self._own_firsts()[max(page - 1, 0)]
+            del self._own_pages()[page], self._own_firsts()[max(page - 1, 0)]
 
     def freeze(self) -> Table[K, V]:
         """The editor must not be used afterwards."""
-        return Table(self._decoder, self._firsts, self._pages) if self._own else self._base
+        if not self._own:
+            return self._base
+        return Table(self._decoder, self._firsts, self._pages, self._patches)
 
     def _own_firsts(self) -> list[K]:
         if self._firsts is self._base._firsts:
             self._firsts = self._firsts.copy()
         return self._firsts
 
-    def _own_rows(self, page: int) -> Rows:
-        if not self._own:
-            self._pages = self._pages.copy()
-        if self._pages[page] not in self._own:
-            keys, values = self._rows(page)
-            self._pages[page] = _Page((keys.copy(), values.copy()))
-            self._own.add(self._pages[page])
-        return self._rows(page)
+    def _own_pages(self) -> list[_Page]:
+        if self._pages is self._base._pages:
+            self._pages, self._patches = self._patched(), {}
+        return self._pages
+
+    def _own_rows(self, number: int) -> Rows:
+        if rows := self._own.get(self._patches.get(number) or self._pages[number]):
+            return rows
+        keys, values = self._rows(number)
+        page = self._new_page(keys.copy(), values.copy())
+        if self._pages is self._base._pages and len(self._patches) < _MOST_PATCHES:
+            self._patches = self._patches | {number: page}
+        else:
+            self._own_pages()[number] = page
+        return self._own[page]
+
+    def _new_page(self, keys: list[K], values: list[V]) -> _Page:
+        page = _Page(rows := (keys, values))
+        self._own[page] = rows
+        return page

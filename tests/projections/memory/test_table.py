@@ -13,6 +13,7 @@ BATCH = st.tuples(st.lists(st.tuples(KEYS, st.none() | st.integers(0, 9))), st.b
 @given(batches=st.lists(BATCH, max_size=8), probe=KEYS)
 def test_every_version_of_a_table_stays_equal_to_a_dict(monkeypatch, batches, probe):
     monkeypatch.setattr(tables, "_PAGE_ROWS", 3)
+    monkeypatch.setattr(tables, "_MOST_PATCHES", 2)
     versions = [(tables.Table.of(int, int), {})]
     for changes, is_packed in batches:
         editor, expected = versions[-1][0].edit(), dict(versions[-1][1])
