@@ -1,7 +1,7 @@
 """Turns the best-scored passages into hits, with the checks that need their full text."""
 
 import re
-from bisect import insort
+from bisect import bisect_left, insort
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -90,10 +90,12 @@ def _replaced(passage: Passage, terms: list[str]) -> list[Wording]:
 
 def _excerpt(whole: str, shown: str, terms: list[str]) -> str:
     """Around the longest term that is in `whole` and not in `shown`."""
-    shown = shown.casefold()
+    shown, bare = plain(shown).casefold(), plain(whole)
     for term in sorted(terms, key=len, reverse=True):
-        if term not in shown and (match := re.search(re.escape(term), whole, re.IGNORECASE)):
-            start = max(match.start() - _AROUND_A_MATCH, 0)
+        if term not in shown and (match := re.search(re.escape(term), bare, re.IGNORECASE)):
+            # Without its accents and ligatures a text may have another length.
+            at = bisect_left(range(len(whole)), match.start(), key=lambda n: len(plain(whole[:n])))
+            start = max(at - _AROUND_A_MATCH, 0)
             excerpt = shortened(whole[start:], 2 * _AROUND_A_MATCH + min(len(term), 40))
             return ("…" if start else "") + excerpt
     return ""

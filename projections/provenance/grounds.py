@@ -17,11 +17,12 @@ _USUAL_STEP = re.compile(r"[nN]?[0-9]+")
 class Grounds:
     """The grounds in a snapshot, or in a call with what it has emitted so far."""
 
-    def __init__(self, source: Call | Snapshot) -> None:
+    def __init__(self, source: Call | Snapshot, states: dict[str, Any] | None = None) -> None:
+        """`states` has, by their references' `home`, streams that are folded already. It grows."""
         self._source = source
         self._snapshot = source.snapshot if isinstance(source, Call) else source
         self._links = self._snapshot.views.links
-        self._states: dict[str, Any] = {}
+        self._states = {} if states is None else states
 
     def of(self, ref: Reference) -> Ground:
         """What no view claims is taken for a step, since an imported id may have a colon."""

@@ -37,6 +37,8 @@ class Selection(NamedTuple):
     agent: str | None = None
     positions: Sequence[int] | None = None
     """In order."""
+    only: str | None = None
+    """`changes` or `refused`."""
 
     def between(self, log: Log, after: int, upto: int) -> Iterator[Record]:
         """Oldest first."""
@@ -55,6 +57,8 @@ class Selection(NamedTuple):
         for row in (row for row in found if name in row[1]):
             body = (record := read_record(*row)).body
             wanted = self.project in (None, body.project) and self.agent in (None, body.agent)
+            is_kind = {"changes": bool(body.changes), "refused": record.header.outcome == "refused"}
+            wanted = wanted and is_kind.get(self.only or "", True)
             if wanted and self.tool in (None, body.tool) and body.tool != FILLER:
                 yield record
 

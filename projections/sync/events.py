@@ -157,6 +157,8 @@ class FolderSynced(Event, frozen=True, tag="folder.synced"):
     ids: tuple[str, ...] = ()
     parents: tuple[str, ...] = ()
     """For each of `ids`, a new session, the one that it is a rival version of."""
+    contested: tuple[str, ...] = ()
+    """The keys of the streams of versions to which it brought a conflict."""
 
 
 AnyVersion = (

@@ -25,7 +25,7 @@ from thoughtlog.kernel.dispatch.credentials import likely_secrets
 from thoughtlog.kernel.log.record import label_part
 from thoughtlog.kernel.log.redactions import redactions
 from thoughtlog.kernel.log.views import Folded
-from thoughtlog.kernel.wording import listed, quoted
+from thoughtlog.kernel.wording import distinct, listed, quoted
 from thoughtlog.projections.anchors.fold import ANCHORS
 from thoughtlog.projections.memory.fold import MEMORY
 from thoughtlog.projections.projects.fold import names_at
@@ -94,13 +94,16 @@ def _sync(
         own.extend(leaving)
         report.file = str(own.path)
     placing, rivals = _placed(batch, Caller(project, caller.agent), capture, arrivals.known)
+    conflicts = list(_conflicts(capture.own, arrivals.known))
+    contested = distinct(arrivals.known.stream_key(item) for item, _ in conflicts)
     with placing.call() as call:
         placing.settle(call)
         marks = tuple(one.as_read() for one in files.values())
         own_name = own.path.name if own else ""
-        done = FolderSynced(last.folder, marks, own_name, tuple(rivals), tuple(rivals.values()))
+        split = tuple(rivals), tuple(rivals.values())
+        done = FolderSynced(last.folder, marks, own_name, *split, contested)
         call.emit(SYNC, stored.key, done)
-    report.conflicts = [*placing.conflicts, *_conflicts(capture.own, arrivals.known)]
+    report.conflicts = [*placing.conflicts, *(words for _, words in conflicts)]
     return report, own if leaving else None
 
 
@@ -161,16 +164,17 @@ def _warnings(arrivals: Arrivals) -> list[str]:
     return [f"{kept} It was not taken in."] if places else []
 
 
-def _conflicts(before: Known, after: Known) -> Iterator[str]:
-    """Those that this sync brought."""
+def _conflicts(before: Known, after: Known) -> Iterator[tuple[Item, str]]:
+    """Those that this sync brought, each after its item."""
     for item in (item for item in after.added if item[0] != SESSION_KIND):
         for name, rivals in after.merged(item).conflicts.items():
             if rivals != before.merged(item).conflicts.get(name):
                 sides = [f"{quoted(one.agent)} to {_shown(getattr(one, name))}" for one in rivals]
-                yield (
+                words = (
                     f"Two stores set `{name}` of the {_kind(item)} {quoted(' '.join(item[1:]))}: "
                     f"{listed(sides)}. The last of these shows."
                 )
+                yield item, words
 
 
 def _shown(value: object) -> str:

@@ -1,0 +1,123 @@
+"""An outline of every session of a project, for a reader that asks again after each write."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from msgspec import msgpack
+
+from thoughtlog.kernel import Snapshot
+from thoughtlog.kernel.letters import basic_letters
+from thoughtlog.kernel.wording import distinct, one_line
+from thoughtlog.projections.anchors.view import CheckoutView
+from thoughtlog.projections.queries.stale import Subject, session_subjects
+from thoughtlog.projections.session.catalogue import project_tags
+from thoughtlog.projections.session.fold import SESSION, Note
+from thoughtlog.projections.session.state import Session
+
+_PREFIX = SESSION.stream("")
+_GIST_LENGTH = 400
+_TITLE_LENGTH = 200
+_decode_note = msgpack.Decoder(Note).decode
+
+
+class Outline(NamedTuple):
+    id: str
+    title: str
+    problem: str
+    answer: str | None
+    """Its start, like that of `problem`."""
+    steps: int
+    agents: tuple[str, ...]
+    updated: int
+    parent: str | None
+    stale: tuple[Subject, ...]
+    """Its stale steps, and last its answer if that is outdated."""
+    conflicts: int
+    deleted_at: int | None
+    searched: str
+
+    @property
+    def is_outdated(self) -> bool:
+        return bool(self.stale) and self.stale[-1].kind == "answer"
+
+    @property
+    def stale_steps(self) -> int:
+        return len(self.stale) - self.is_outdated
+
+    @property
+    def is_flagged(self) -> bool:
+        return bool(self.stale or self.conflicts)
+
+
+class Outlines(NamedTuple):
+    """Each is made from an earlier one, and folds only the sessions that have changed since."""
+
+    by_id: dict[str, Outline] = {}
+    """Deleted ones too."""
+    states: dict[str, Any] = {}
+    """For `Grounds`, which adds to it. The shared cache of folds holds too few sessions."""
+    versions: dict[str, object] = {}
+    basis: object = None
+
+    def at(self, snapshot: Snapshot, project: str) -> "Outlines":
+        tags = project_tags(snapshot, project)
+        basis = (snapshot.head.generation, tags)
+        old = self if self.basis == basis else Outlines()
+        marks = snapshot.marks if isinstance(snapshot, CheckoutView) else {}
+        new = Outlines({}, {}, {}, basis)
+        for label, position, note in snapshot.filings(_PREFIX):
+            name = label.removeprefix(_PREFIX)
+            version = new.versions[name] = (position, marks.get(label))
+            if old.versions.get(name) == version:
+                if name in old.by_id:
+                    new.by_id[name] = old.by_id[name]
+                if name in old.states:
+                    new.states[name] = old.states[name]
+            elif _decode_note(note).project in tags:
+                session = snapshot.state(SESSION, name)
+                if session.id:
+                    new.by_id[name] = _outline(session)
+                    if new.by_id[name].is_flagged:
+                        new.states[name] = session
+        return new
+
+    def live(self) -> list[Outline]:
+        """Latest first."""
+        found = (one for one in self.by_id.values() if one.deleted_at is None)
+        return sorted(found, key=lambda one: -one.updated)
+
+    def flagged(self) -> list[Outline]:
+        """Latest first."""
+        found = (one for one in self.by_id.values() if one.stale or one.conflicts)
+        return sorted(found, key=lambda one: -one.updated)
+
+
+def named_by(outlines: Iterable[Outline], given: str) -> list[Outline]:
+    """Those whose id starts with `given`, or whose title or problem has each of its words."""
+    start, words = given.lower(), basic_letters(given).casefold().split()
+    return [
+        one
+        for one in outlines
+        if one.id.startswith(start) or all(word in one.searched for word in words)
+    ]
+
+
+def title_of(session: Session) -> str:
+    return one_line(session.title or session.problem, _TITLE_LENGTH) or "Untitled"
+
+
+def _outline(session: Session) -> Outline:
+    return Outline(
+        session.id,
+        title_of(session),
+        session.problem[:_GIST_LENGTH],
+        session.answer.text[:_GIST_LENGTH] if session.answer else None,
+        len(session.nodes),
+        distinct(node.agent for node in session.nodes),
+        session.updated,
+        session.origin.session if session.origin else None,
+        tuple(session_subjects(session)) if session.is_live else (),
+        len(session.open_conflicts()) if session.is_live else 0,
+        session.deleted_at,
+        basic_letters(f"{title_of(session)} {session.problem[:_GIST_LENGTH]}").casefold(),
+    )
