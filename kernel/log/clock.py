@@ -29,11 +29,11 @@ def iso(moment: int) -> str:
     return (_EPOCH + moment * _MILLISECOND).isoformat(timespec="milliseconds")[:-6] + "Z"
 
 
-def age(then: int, now: int) -> str:
-    for unit, seconds in _UNITS:
+def age(then: int, now: int, *, in_minutes: bool = False) -> str:
+    for unit, seconds in (*_UNITS, ("minute", 60)) if in_minutes else _UNITS:
         if (count := (now - then) // 1000 // seconds) > 0:
             return f"{counted(count, unit)} ago"
-    return "within the hour"
+    return "just now" if in_minutes else "within the hour"
 
 
 def parse_end(text: str, field: str) -> int:

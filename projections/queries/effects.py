@@ -60,13 +60,15 @@ def _of_stream(key: str, events: list[Any]) -> Iterator[Effect]:
             yield from (*_in_session(key, event), *_in_memory(event), *_on_board(event))
         if isinstance(event, CodeChecked):
             yield from (
-                Effect("found that", text=one.cause) for one in event.verdicts if one.broken
+                Effect("noticed that", text=one.cause) for one in event.verdicts if one.broken
             )
 
 
 def _is_implied(event: Any, kinds: set[type]) -> bool:
     """Whether it only goes with another kind of event in its record."""
     match event:
+        case session.StepAdded() | session.StepConfirmed():
+            return session.SessionMerged in kinds
         case memory.ObservationsDeleted():
             return memory.FactReplaced in kinds
         case memory.EntityCreated(texts=()) | memory.FactUpdated(pinned=False):
@@ -86,13 +88,13 @@ def _in_session(key: str, event: Any) -> Iterator[Effect]:
         case session.StepsImported():
             yield Effect(f"imported {counted(len(event.steps), 'step')} into", "session", key)
         case session.StepConfirmed():
-            yield Effect("confirmed", "step", str(Reference(key, event.id)), event.id)
+            yield Effect("confirmed", "step", str(Reference(key, event.id)))
         case session.AnswerGiven():
             yield Effect("answered", "session", key)
         case session.SessionMerged():
-            yield Effect("merged a fork into", "session", key)
+            yield Effect("merged another session into", "session", key)
         case session.ConflictSettled():
-            yield Effect("kept", "step", str(Reference(key, event.kept)), event.kept)
+            yield Effect("kept", "step", str(Reference(key, event.kept)))
         case session.SessionDeleted():
             yield Effect("deleted the session", "session", key)
 

@@ -1,69 +1,76 @@
 """The audit log, newest first: every call of the project, reads and refusals included."""
 
-from collections.abc import Iterator
-from itertools import islice
+from functools import partial
 from typing import NamedTuple
 
 from markupsafe import Markup
 from msgspec import json
 
+from thoughtlog.adapters.dashboard.activity import phrases, write_at
 from thoughtlog.adapters.dashboard.visit import Visit
+from thoughtlog.adapters.dashboard.watch import MOST_SCANNED, watch_of
 from thoughtlog.kernel.dispatch.recording import subject_label
-from thoughtlog.kernel.log.port import Log, records, rows
-from thoughtlog.kernel.log.record import Record, read_record
-from thoughtlog.kernel.wording import shortened
-from thoughtlog.projections.session.catalogue import resolve_id
+from thoughtlog.kernel.log.record import Record
+from thoughtlog.kernel.wording import one_line, shortened
+from thoughtlog.projections.queries.calls import Selection
+from thoughtlog.projections.queries.outlines import Outline, Outlines, named_by
 from thoughtlog.projections.session.fold import SESSION
 
 PAGE_SIZE = 100
-# A filter that matches little must not make each refresh read the whole log.
-MOST_SCANNED = 20_000
 LONGEST_ARGUMENTS = 4_000
-_WINDOW = 250
 
 
 class Line(NamedTuple):
-    record: Record
     gist: str
     arguments: str
     sessions: list[str]
+    is_idle: bool
+    """Its tool writes, but this call changed nothing."""
 
 
 def render(visit: Visit) -> Markup:
-    snapshot = visit.snapshot
+    snapshot, watch = visit.snapshot, watch_of(visit)
+    outlines, recent = watch.outlines(snapshot), watch.calls(snapshot)
     upto = min(visit.number("upto", snapshot.position), snapshot.position)
-    floor = 0
-    if given := visit.text("session").strip():
-        newest = _of_session(snapshot.log, resolve_id(snapshot, given, "session", 1), upto)
-    else:
-        floor = max(upto - MOST_SCANNED, 0)
-        everything = _newest_first(snapshot.log, floor, upto)
-        newest = (record for record in everything if record.body.project == visit.project)
-    found = list(islice((record for record in newest if _passes(record, visit)), PAGE_SIZE + 1))
-    older = found.pop().header.position if len(found) > PAGE_SIZE else floor
-    return visit.fill(lines=[_line(record) for record in found], older=older)
-
-
-def _newest_first(log: Log, after: int, upto: int) -> Iterator[Record]:
-    for end in range(upto, after, -_WINDOW):
-        yield from reversed(list(records(log, max(end - _WINDOW, after), end)))
-
-
-def _of_session(log: Log, session_id: str, upto: int) -> Iterator[Record]:
-    stream = SESSION.stream(session_id)
-    stored = [row for label in (stream, subject_label(stream)) for row in rows(log, 0, upto, label)]
-    return (read_record(*row) for row in sorted(stored, reverse=True))
-
-
-def _passes(record: Record, visit: Visit) -> bool:
-    texts = {"tool": record.body.tool, "agent": record.body.agent}
-    is_shown = {"refused": record.header.outcome == "refused", "changes": record.body.changes}
-    return bool(is_shown.get(visit.text("only"), True)) and all(
-        visit.text(name).strip().casefold() in text.casefold() for name, text in texts.items()
+    given = visit.text("session").strip()
+    named = _sessions_named(outlines, given) if given else []
+    session = named[0] if len(named) == 1 else None
+    selection = Selection(
+        session.id if session else None,
+        None if session else visit.project,
+        visit.text("tool") or None,
+        visit.text("agent") or None,
+        only=visit.text("only"),
+    )
+    floor = 0 if given else max(upto - MOST_SCANNED, 0)
+    found = selection.last(snapshot.log, floor, upto, PAGE_SIZE + 1) if session or not given else []
+    older = found.pop(0).header.position if len(found) > PAGE_SIZE else floor
+    rows = []
+    for record in reversed(found):
+        position = record.header.position
+        said = phrases(visit, outlines, write_at(visit, position)) if record.body.changes else []
+        rows.append((record, watch.once(("line", position), partial(_line, visit, record)), said))
+    return visit.fill(
+        rows=rows,
+        older=older,
+        recent=recent,
+        outlines=outlines.by_id,
+        named=named,
+        is_unresolved=bool(given and not session),
     )
 
 
-def _line(record: Record) -> Line:
+def _sessions_named(outlines: Outlines, given: str) -> list[Outline]:
+    """A whole title, or else the start of an id, counts for more than a part of a title."""
+    found = named_by(sorted(outlines.by_id.values(), key=lambda one: -one.updated), given)
+    return (
+        [one for one in found if one.title.casefold() == given.casefold()]
+        or [one for one in found if one.id.startswith(given.lower())]
+        or found
+    )
+
+
+def _line(visit: Visit, record: Record) -> Line:
     arguments = record.arguments
     written = json.format(json.encode(arguments)).decode()
     told = {name: value for name, value in arguments.items() if name != "sessionId"}
@@ -74,4 +81,6 @@ def _line(record: Record) -> Line:
     streams = (label.removeprefix(subject_label("")) for label in record.header.labels)
     prefix = SESSION.stream("")
     sessions = [stream.removeprefix(prefix) for stream in streams if stream.startswith(prefix)]
-    return Line(record, gist, shortened(written, LONGEST_ARGUMENTS), sessions)
+    tool = None if record.body.changes else visit.runtime.tools.find(record.body.tool)
+    is_idle = tool is not None and not tool.read_only
+    return Line(one_line(gist, 100), shortened(written, LONGEST_ARGUMENTS), sessions, is_idle)

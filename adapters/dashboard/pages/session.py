@@ -4,18 +4,20 @@ from markupsafe import Markup
 
 from thoughtlog.adapters.dashboard.views import view_of
 from thoughtlog.adapters.dashboard.visit import Visit
+from thoughtlog.projections.session.catalogue import known_id
 from thoughtlog.projections.session.fold import SESSION
-from thoughtlog.projections.session.state import Session
 
 
 def version(visit: Visit) -> int:
-    return visit.snapshot.folded(SESSION, _session(visit).id).changed_at
+    return visit.snapshot.folded(SESSION, _session_id(visit)).changed_at
 
 
 def render(visit: Visit) -> Markup:
-    session = _session(visit)
+    session = visit.snapshot.state(SESSION, _session_id(visit))
+    if not session.is_live:
+        return visit.part("deleted.html", session=session, step=visit.parts[1:2])
     return visit.fill(session=session, view=view_of(visit, session))
 
 
-def _session(visit: Visit) -> Session:
-    return visit.session("".join(visit.parts[:1]))
+def _session_id(visit: Visit) -> str:
+    return known_id(visit.snapshot, "".join(visit.parts[:1]), "session", shortest=1)

@@ -1,34 +1,57 @@
-"""The project's sessions, latest first."""
+"""The project's sessions, filtered and sorted."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any
 
 from markupsafe import Markup
 
+from thoughtlog.adapters.dashboard.paging import Paging
 from thoughtlog.adapters.dashboard.visit import Visit
+from thoughtlog.adapters.dashboard.watch import watch_of
 from thoughtlog.adapters.exporters.viewer.markdown import without_markup
-from thoughtlog.projections.session.catalogue import live_sessions
-from thoughtlog.projections.session.fold import SESSION
-from thoughtlog.projections.session.state import Session
+from thoughtlog.projections.projects.fold import names_at
+from thoughtlog.projections.queries.outlines import Outline, named_by
 
 PAGE_SIZE = 50
-
-
-class Row(NamedTuple):
-    session: Session
-    stale: int
-    agents: list[str]
-    gist: str
+_STATES: dict[str, Callable[[Outline], bool]] = {
+    "": lambda one: True,
+    "flagged": lambda one: one.is_flagged,
+    "open": lambda one: one.answer is None,
+    "answered": lambda one: one.answer is not None,
+}
+_ORDERS: dict[str, tuple[str, Callable[[Outline], Any]]] = {
+    "": ("Latest first", lambda one: -one.updated),
+    "oldest": ("Oldest first", lambda one: one.updated),
+    "stale": ("Most stale steps", lambda one: -len(one.stale)),
+    "steps": ("Most steps", lambda one: -one.steps),
+    "title": ("By title", lambda one: one.title.casefold()),
+}
 
 
 def render(visit: Visit) -> Markup:
-    found, start = live_sessions(visit.snapshot, visit.project), visit.number("from")
-    end = start + PAGE_SIZE
-    shown = [visit.snapshot.state(SESSION, session_id) for session_id, _ in found[start:end]]
-    rows = [_row(session) for session in shown]
-    return visit.fill(rows=rows, total=len(found), older=end if end < len(found) else None)
+    outlines = watch_of(visit).outlines(visit.snapshot)
+    found = everything = outlines.live()
+    if words := visit.text("q").strip():
+        found = named_by(found, words)
+    if agent := visit.text("agent"):
+        found = [one for one in found if agent in one.agents]
+    by_state = {name: list(filter(test, found)) for name, test in _STATES.items()}
+    state = visit.text("state") if visit.text("state") in _STATES else ""
+    found = sorted(by_state[state], key=_ORDERS.get(visit.text("sort"), _ORDERS[""])[1])
+    paging = Paging.asked(visit, PAGE_SIZE, len(found))
+    return visit.fill(
+        rows=[(one, _gist(one)) for one in found[paging.start : paging.end]],
+        outlines=outlines.by_id,
+        counts={name: len(some) for name, some in by_state.items()},
+        state=state,
+        agents=sorted({name for one in everything for name in one.agents}),
+        orders=[(name, words) for name, (words, _) in _ORDERS.items()],
+        has_any=bool(everything),
+        paging=paging,
+        project_title=names_at(visit.snapshot).title(visit.project),
+    )
 
 
-def _row(session: Session) -> Row:
-    agents = list(dict.fromkeys(node.agent for node in session.nodes))
-    gist = without_markup(session.answer.text[:400]) if session.answer else session.problem
-    return Row(session, len(session.stale()), agents, "" if gist == session.title else gist)
+def _gist(outline: Outline) -> str:
+    gist = without_markup(outline.answer) if outline.answer else outline.problem
+    return "" if " ".join(gist.split()) == outline.title else gist

@@ -1,45 +1,25 @@
-"""Everything in the project that rests on something that changed."""
-
-from collections.abc import Iterator
+"""Everything in the project that rests on something that changed, by cause."""
 
 from markupsafe import Markup
 
+from thoughtlog.adapters.dashboard.causes import age, cards
+from thoughtlog.adapters.dashboard.paging import Paging
 from thoughtlog.adapters.dashboard.visit import Visit
-from thoughtlog.projections.memory.fold import memory_at
-from thoughtlog.projections.session.catalogue import live_sessions
-from thoughtlog.projections.session.fold import SESSION
-from thoughtlog.projections.session.state import Node, Session
-from thoughtlog.projections.tasks.fold import board_at
+from thoughtlog.adapters.dashboard.watch import watch_of
+from thoughtlog.projections.queries.causes import causes_in
 
-MOST_LISTED = 100
+PAGE_SIZE = 15
+MOST_ROWS = 12
+MOST_ROWS_OF_ONE = 100
 
 
 def render(visit: Visit) -> Markup:
-    snapshot = visit.snapshot
-    memory, board = memory_at(snapshot, visit.project), board_at(snapshot, visit.project)
-    return visit.fill(
-        sessions=list(_unsound_sessions(visit)),
-        memory=memory,
-        facts=memory.stale_facts(),
-        board=board,
-        tasks=board.stale(),
-        most=visit.number("most", MOST_LISTED),
-    )
-
-
-def _unsound_sessions(visit: Visit) -> Iterator[tuple[Session, list[Node]]]:
-    snapshot, sound = visit.snapshot, visit.runtime.service(_found_sound)
-    changed_at = {one.label: one.position for one in snapshot.filings(SESSION.stream(""))}
-    for session_id, _ in live_sessions(snapshot, visit.project):
-        position = changed_at[SESSION.stream(session_id)]
-        if sound.get(session_id) != position:
-            session = snapshot.state(SESSION, session_id)
-            if (stale := session.stale()) or (session.answer and session.answer.outdated):
-                yield session, stale
-            else:
-                sound[session_id] = position
-
-
-def _found_sound(runtime: object) -> dict[str, int]:
-    """The position at which each session had nothing stale, so that a refresh need not fold it."""
-    return {}
+    outlines = watch_of(visit).outlines(visit.snapshot)
+    causes = causes_in(visit.snapshot, visit.project, outlines, everything=True).listed
+    most, chosen = MOST_ROWS, visit.text("cause")
+    if chosen:
+        causes = [one for one in causes if (one.name or "unknown") == chosen]
+        most = visit.number("most", MOST_ROWS_OF_ONE)
+    paging = Paging.asked(visit, PAGE_SIZE, len(causes))
+    shown = list(cards(visit, outlines, causes[paging.start : paging.end], most))
+    return visit.fill(cards=shown, paging=paging, most=most, chosen=chosen, age=age)

@@ -91,15 +91,8 @@ def test_every_section_shows_the_store_and_changes_nothing(store, dashboard):
     expect(page.locator(".entry")).to_contain_text("Needs three machines")
 
     go(page, "Stale")
-    stale = [
-        "n5 Kafka",
-        "n7 Too much to run",
-        "n9 Use the outbox",
-        "Broker",
-        "Price a Kafka cluster",
-    ]
-    assert list(dict.fromkeys(page.locator("li a:not(.chip)").all_inner_texts())) == stale
-    page.get_by_role("link", name="n7 Too much to run").click()
+    expect(page.locator("h3")).to_contain_text("1 fact, 1 decision, 1 task, 3 steps")
+    page.get_by_role("link", name="Too much to run").click()
     expect(page.locator("aside h2")).to_have_text("Too much to run")
 
     go(page, "Search")
@@ -108,7 +101,6 @@ def test_every_section_shows_the_store_and_changes_nothing(store, dashboard):
     # Two steps, the answer and a fact.
     expect(page.locator("li:has(mark), li:has(a:has-text('outbox'))")).to_have_count(4)
     page.get_by_label("Kind").select_option("fact")
-    page.get_by_role("button", name="Search").click()
     expect(page.locator("li a")).to_have_text(["Orders"])
 
     go(page, "Log")
@@ -117,7 +109,7 @@ def test_every_section_shows_the_store_and_changes_nothing(store, dashboard):
     page.get_by_role("button", name="Filter").click()
     expect(page.locator("tr summary")).to_have_text([re.compile("revise_step.*refused", re.S)])
     go(page, "Log")
-    page.locator("tr", has_text="finalize_thinking").locator("a.chip").click()
+    page.locator("tr", has_text="finalize_thinking").locator("a.chip:visible").click()
     expect(page.get_by_text("As of position 10.")).to_be_visible()
     assert (keys(page), badged(page, "stale")) == (list(range(1, 10)), [])
 
@@ -166,7 +158,7 @@ def test_text_stays_text_in_every_section(connect, dashboard):
     store.call("plan_tasks", tasks=[{"description": text, **rests}])
     store.call("revise_step", sessionId=session, nodeId="n1", newContent=f"{text}!")
     expect(page).to_have_url(re.compile("project="))
-    for section in ("Sessions", "Tasks", "Stale", "Log", "Memory"):
+    for section in ("Attention", "Sessions", "Tasks", "Stale", "Log", "Memory"):
         go(page, section)
         expect(page.locator("main")).to_contain_text(text)
         expect(page.locator("img, b:text-is('x')")).to_have_count(0)

@@ -1,0 +1,18 @@
+"""Merge the other version of a session that went on in two stores. The item is both ids."""
+
+from typing import Any
+
+from thoughtlog.adapters.dashboard.forms import Form, Outcome, step_details
+from thoughtlog.adapters.dashboard.visit import Visit
+from thoughtlog.kernel.wording import counted
+
+
+def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
+    first, _, rival = form.item.partition(" ")
+    return "merge_sessions", {"sessionId": first, "fromId": rival}
+
+
+def outcome(visit: Visit, form: Form, data: dict[str, Any]) -> Outcome:
+    left = f", with {counted(len(data['conflicts']), 'conflict')}" if data["conflicts"] else ""
+    stale = step_details(visit.session(data["sessionId"]), data["turnedStale"])
+    return Outcome(f"Merged {counted(len(data['added']), 'step')}{left}.", stale)

@@ -1,0 +1,237 @@
+"""The front page and Stale: what needs a person, by cause."""
+
+import re
+import time
+from html import unescape
+
+import pytest
+
+from testkit import sample_sessions
+from testkit.graphs import chain
+from tests.adapters.bundles.sync.team import Member
+from tests.adapters.workspace.conftest import folder, repo  # noqa: F401
+from thoughtlog.projections.queries import outlines
+from thoughtlog.projections.queries.stale import stale_reasoning, stale_work
+
+
+def words(html):
+    html = re.sub(r"<template>.*?</template>", "", html, flags=re.S)
+    return " ".join(unescape(re.sub(r"<[^>]*>", "", html)).split())
+
+
+def cards(html):
+    """By its heading, the words of each."""
+    found = re.findall(r"<article.*?</article>", html, re.S)
+    return {words(re.search(r"<h3.*?</h3>", one, re.S)[0]): words(one) for one in found}
+
+
+def keep(agent, text, **fields):
+    return agent.call("remember", text=text, **fields)["facts"][0]["id"]
+
+
+def plan(agent, description, **fields):
+    task = {"description": description, **fields}
+    return agent.call("plan_tasks", tasks=[task])["tasks"][0]["id"]
+
+
+def decide(agent, problem, text, **fields):
+    step = {"key": "c", "type": "conclusion", "title": "So", "content": text, **fields}
+    return agent.call("record_reasoning", problem=problem, steps=[step], answer=text)["sessionId"]
+
+
+def test_a_change_is_told_once_with_all_that_it_reached(connect, dashboard):
+    ann, bob = connect("ann"), connect("bob")
+    load = keep(ann, "The peak is 50 orders a second", about="Orders")
+    size = keep(ann, "An order has 2 kB", about="Orders")
+    session = decide(ann, "Which queue?", "One table is enough", basedOn=[load])
+    keep(ann, "We need no broker", basedOn=[f"{session}#n2"])
+    plan(ann, "Size the disk for a year", basedOn=[load, size])
+    keep(bob, "The peak is 900 orders a second", replaces=[load])
+    bob.call("delete_observations", entityName="Orders", observations=["An order has 2 kB"])
+
+    page = dashboard.html("attention")
+    shown = cards(page)
+    assert list(shown) == [
+        "A fact was replaced: 1 fact, 1 decision, 1 task, 1 step",
+        "A fact was forgotten: 1 task",
+    ]
+    replaced, forgotten = shown.values()
+    assert "<del>50</del><ins>900</ins>" in page
+    assert "in Orders · bob" in replaced
+    assert replaced.index("So: One table") < replaced.index("We need no broker")
+    assert "in Orders · bob" in forgotten
+    assert "An order has 2 kB" in forgotten
+    assert "Size the disk for a year (also above)" in forgotten
+    ids = re.findall(r' id="([^"]+)"', page)
+    assert len(ids) == len(set(ids))
+
+
+def test_other_stale_sessions_are_counted_here_and_listed_in_stale(store, dashboard):
+    session = chain(store, 2).id
+    done = plan(store, "Done long ago", basedOn=[f"{session}#n3"])
+    store.call("complete_task", id=done)
+    store.call("revise_step", sessionId=session, nodeId="n2", newContent="Otherwise")
+    front = words(dashboard.html("attention"))
+    assert "Nothing needs you" in front
+    assert "1 session has stale steps" in front
+    (heading,) = cards(dashboard.html("stale"))
+    assert heading.endswith("was revised: 1 task, 1 step")
+
+
+def test_stale_lists_what_check_does_and_follows_each_write(store, dashboard, monkeypatch):
+    session = sample_sessions.queue_choice(store)
+    sample_sessions.what_follows(store, session)
+    other = decide(store, "Budget?", "Three machines", basedOn=[f"{session}#n5"])
+
+    def agrees():
+        now, project = store.runtime.now(), store.runtime.project
+        items = [*stale_work(now, project, done=True), *stale_reasoning(now, project)]
+        page = dashboard.html("stale", trusted=False)
+        assert len(re.findall(r'<li id="stale-', page)) == len(items)
+        return len(items)
+
+    before = agrees()
+    folded, outline = [], outlines._outline
+    monkeypatch.setattr(outlines, "_outline", lambda one: folded.append(one.id) or outline(one))
+    store.call("delete_session", sessionId=other)
+    assert agrees() == before - 1
+    assert folded == [other]
+
+
+def test_an_outdated_answer_keeps_its_cause_once_its_steps_are_confirmed(connect, dashboard):
+    ann, bob = connect("ann"), connect("bob")
+    fact = keep(ann, "Builds take 4 minutes")
+    session = decide(ann, "Cache them?", "No cache", basedOn=[fact])
+    keep(bob, "Builds take 40 minutes", replaces=[fact])
+    ann.call("confirm_step", sessionId=session, nodeId="n2", reason="They run at night")
+    shown = cards(dashboard.html("stale"))
+    assert list(shown) == ["A fact was replaced: 1 decision"]
+    assert "Cache them? · ann" in shown["A fact was replaced: 1 decision"]
+
+
+def test_a_result_that_flipped_names_the_input_behind_it(store, dashboard):
+    lines = ["users = 100", "peak = users * 4", "fits = peak < 900"]
+    made = store.call("calculate", lines=lines)
+    session, fits = made["sessionId"], made["values"][-1]["ref"].rpartition("#")[2]
+    plan(store, "Keep one server", basedOn=[f"{session}#{fits}"])
+    store.call("calculate", sessionId=session, lines=["users = 700"])
+    ((heading, card),) = cards(dashboard.html("attention")).items()
+    assert heading.endswith("was computed again: 1 task")
+    assert re.search("Before that, .*users = 100.*users = 700", card)
+
+
+def test_all_that_was_in_a_deleted_file_has_one_cause(repo, connect, dashboard):  # noqa: F811
+    agent = connect(THOUGHTLOG_WORKSPACE=repo.root)
+    keep(agent, "`Pool.acquire` takes a `retry_limit`")
+    keep(agent, "Pools are opened in one place", basedOn=["file:src/db.py#open_pool"])
+    (repo.root / "src/db.py").unlink()
+    agent.call("list_tasks")
+    page = dashboard.start(THOUGHTLOG_WORKSPACE=repo.root).html("attention", trusted=False)
+    assert list(cards(page)) == ["src/db.py is gone: 2 facts"]
+    assert "wait_for_slot" not in page
+
+
+def test_a_fact_that_may_be_overtaken_leaves_when_both_are_said_to_hold(store, dashboard):
+    keep(store, "CI runs on Python 3.9", about="CI")
+    keep(store, "CI publishes the wheels", about="CI")
+    keep(store, "CI now runs on Python 3.12", about="CI")
+    page = words(dashboard.html("attention", trusted=False))
+    assert re.search("May have been overtaken Earlier CI runs on Python 3.9 .* Later CI now", page)
+    keep(store, "CI runs on Python 3.9", about="CI")
+    assert "Nothing needs you" in words(dashboard.html("attention"))
+
+
+def test_stuck_tasks_are_blocked_lapsed_or_wait_on_a_cancelled_one(store, dashboard):
+    plan(store, "Profile it")
+    store.call("next_task", agent="worker-1", leaseSeconds=1)
+    blocked, dropped = plan(store, "Publish", priority="high"), plan(store, "Write the guide")
+    plan(store, "Translate", dependsOn=[dropped])
+    plan(store, "Announce", dependsOn=[blocked])
+    store.call("update_tasks", id=blocked, status="blocked", note="The token has expired")
+    store.call("update_tasks", id=dropped, status="cancelled")
+    time.sleep(1)
+    page = words(dashboard.html("attention", trusted=False)).partition("Recent activity")[0]
+    assert "Tasks that are stuck blocked Publish The token has expired tester" in page
+    assert "lapsed Profile it The lease of worker-1 ended" in page
+    assert "Translate It waits on Write the guide, which was cancelled" in page
+    assert "Announce" not in page
+
+
+def test_activity_tells_writes_and_joins_a_run_of_them(connect, dashboard):
+    ann, bob = connect("ann"), connect("bob")
+    session = ann.call("begin_thinking", problem="Which queue?")["sessionId"]
+    for title in ("Load", "Cost", "Risk"):
+        ann.call("add_thought", sessionId=session, type="evidence", title=title, content="x")
+        bob.call("get_session", sessionId=session)
+    plan(ann, "Add the table")
+    bob.call("next_task")
+    lines = re.findall(r'<li id="write-\d+"><p>(.*?)</p>', dashboard.html("attention"), re.S)
+    assert list(map(words, lines)) == [
+        "bob claimed Add the table",
+        "ann planned Add the table",
+        "ann added the step Risk, and 2 more in Which queue?",
+        "ann began the session Which queue?",
+    ]
+
+
+def test_a_merge_conflict_is_settled_by_keeping_a_side(store, dashboard):
+    session = chain(store, 2).id
+    fork = store.call("fork_session", sessionId=session)["sessionId"]
+    for side, text in ((session, "Use TOML"), (fork, "Use YAML")):
+        store.call("revise_step", sessionId=side, nodeId="n2", newContent=text)
+    store.call("merge_sessions", sessionId=session, fromId=fork)
+    (card,) = cards(dashboard.html("attention")).values()
+    assert re.search("Version 1 Use TOML .* Version 2 Use YAML", card)
+    assert dashboard.post("keep_step", f"{session}#n4")["done"]
+    assert dashboard.last("merge_sessions").arguments["keep"] == ["n4"]
+    assert "Nothing needs you" in dashboard.html("attention")
+    assert "settled already" in dashboard.post("keep_step", f"{session}#n4")["html"]
+
+
+@pytest.fixture
+def team(connect, tmp_path, dashboard):
+    """The dashboard is Ann's."""
+    ann, bob = (Member(connect, tmp_path, name) for name in ("ann", "bob"))
+    dashboard.start(**ann.settings)
+
+    def exchange():
+        for one, other in ((ann, bob), (bob, ann), (ann, bob)):
+            one.pull(other)
+            one.sync()
+
+    return ann, bob, exchange
+
+
+def test_conflicts_of_a_sync_stay_until_someone_settles_them(team, dashboard):
+    ann, bob, exchange = team
+    task, fact = ann.plan("Ship it"), ann.remember("We use port 80")
+    session = ann.call("begin_thinking", problem="Which host?")["sessionId"]
+    exchange()
+    for one, priority, text in ((ann, "high", "We use port 81"), (bob, "low", "TLS only")):
+        one.call("update_tasks", id=task, priority=priority)
+        one.remember(text, replaces=[fact])
+        one.think(session, f"{one.name}'s idea")
+    exchange()
+    shown = cards(dashboard.html("attention", trusted=False))
+    assert re.search("priority.* high ann .* low bob", shown["Ship it"])
+    assert re.search("We use port 81 ann .* TLS only bob", shown["We use port 80"])
+    assert re.search("went on in two stores.*ann's idea.*bob's idea", shown["Which host?"])
+
+    (rival,) = set(ann.sessions) - {session}
+    assert "Merged 1 step" in dashboard.post("merge_rival", f"{session} {rival}")["html"]
+    assert "has every step of the second" in dashboard.html("attention")
+    assert dashboard.post("delete_rival", rival)["done"]
+    ann.call("update_tasks", id=task, note="Low is right")
+    ann.remember("TLS only")
+    assert not cards(dashboard.html("attention"))
+    exchange()
+    assert not cards(dashboard.html("attention"))
+
+
+def test_an_empty_project_says_where_it_reads_and_which_has_data(connect, dashboard, tmp_path):
+    for name in ("attention", "sessions"):
+        page = words(dashboard.html(name))
+        assert str(tmp_path / "store") in page
+        assert "thoughtlog install" in page
+    keep(connect(THOUGHTLOG_PROJECT="shop"), "It sells tea")
+    assert 'href="/?project=shop#/attention"' in dashboard.html("attention")
