@@ -104,7 +104,7 @@ def _report(visit: Visit, outcome: Outcome, data: Mapping[str, Any]) -> Answer:
         if details
     ]
     warnings = [for_person(one, visit.runtime.tools) for one in data.get("warnings", ())]
-    html = visit.part("outcome.html", words=outcome.words, effects=effects, warnings=warnings)
+    html = visit.part("outcome.html", outcome=outcome, effects=effects, warnings=warnings)
     return Answer(True, html, go=outcome.go)
 
 

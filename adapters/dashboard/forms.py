@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import NamedTuple
 
+from thoughtlog.adapters.exporters.markup import plain_text
 from thoughtlog.kernel.wording import one_line, titled
 from thoughtlog.projections.provenance.affected import Detail
+from thoughtlog.projections.session.events import Step
 from thoughtlog.projections.session.state import Session
 
 
@@ -52,14 +54,20 @@ class Outcome(NamedTuple):
     """What is stale no longer, beyond the reply's `clearedElsewhere`."""
     go: str = ""
     """A link to follow, such as to the step that took the place of the open one."""
+    lines: Sequence[str] = ()
+    """Results to list under the words, such as numbers that were recomputed."""
 
 
 def step_details(session: Session, ids: Iterable[str]) -> list[Detail]:
     return [
-        Detail("step", session.ref(node.id), one_line(titled(node.step.title, node.step.content)))
+        Detail("step", session.ref(node.id), _in_words(node.step))
         for node in map(session.node, ids)
         if node
     ]
+
+
+def _in_words(step: Step) -> str:
+    return one_line(titled(step.title, plain_text(step.content[:1000])))
 
 
 def digest(value: object) -> str:

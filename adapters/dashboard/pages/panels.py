@@ -5,6 +5,7 @@
 
 from markupsafe import Markup
 
+from thoughtlog.adapters.dashboard.step_forms import panel_additions
 from thoughtlog.adapters.dashboard.views import shown_document
 from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.adapters.exporters.graph import keys_of
@@ -12,10 +13,15 @@ from thoughtlog.adapters.exporters.viewer.panel import Panels
 
 
 def render(visit: Visit) -> Markup:
-    document = shown_document(visit, visit.session("".join(visit.parts[:1])))
+    session = visit.session("".join(visit.parts[:1]))
+    document = shown_document(visit, session)
     keys, panels = keys_of(document), Panels(document, in_dashboard=True)
     if opened := visit.text("step"):
-        return Markup().join(panels.html(one) for one in document.steps if keys[one.id] == opened)
+        return Markup().join(
+            panels.html(one, panel_additions(visit, session, session[one.id]))
+            for one in document.steps
+            if keys[one.id] == opened
+        )
     template = Markup('<template data-step="{}">{}</template>')
     steps = document.steps[visit.number("from") :]
     return Markup().join(template.format(keys[one.id], panels.html(one)) for one in steps)

@@ -8,6 +8,7 @@ function showControls(view) {
     return count ? ` · ${count} ${state}` : "";
   });
   setText(root, ".tally", `${states.size} step${states.size === 1 ? "" : "s"}${counts.join("")}`);
+  root.classList.toggle("replaying", call < model.facts.calls.length - 1);
   for (const button of all(root, "[data-group]", HTMLElement)) {
     button.ariaPressed = String(!choices.hiddenGroups.has(button.dataset.group ?? ""));
   }

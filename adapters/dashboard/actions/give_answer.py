@@ -1,0 +1,34 @@
+"""Gives a session's answer again, on its grounds as they are now: reworded, or as it stands."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from thoughtlog.adapters.dashboard.actions._confirming import with_changes
+from thoughtlog.adapters.dashboard.forms import Form, Outcome, Shown
+from thoughtlog.adapters.dashboard.resting import current_grounds
+from thoughtlog.adapters.dashboard.visit import Visit
+from thoughtlog.kernel import Refusal
+from thoughtlog.projections.session.fold import SESSION
+
+
+def shown(visit: Visit, item: str) -> Shown:
+    session = visit.snapshot.state(SESSION, item)
+    if not (session.is_live and (answer := session.answer)):
+        return Shown(None)
+    own = Shown(answer.position, answer.text, answer.agent)
+    return with_changes(visit, own, map(session.ref, session.answer_supports()))
+
+
+def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
+    # As stored: this checkout's view also has, among the grounds, the code that the text names.
+    stored = visit.runtime.now()
+    session = stored.state(SESSION, visit.session(form.item).id)
+    if not (answer := session.answer):
+        raise Refusal("no_answer", "This session has no answer.")
+    grounds = current_grounds(visit, map(session.ref, answer.based_on))
+    text = form.text("answer") if "answer" in form.fields else answer.text
+    return "finalize_thinking", {"sessionId": session.id, "answer": text, "basedOn": grounds}
+
+
+def outcome(visit: Visit, form: Form, data: Mapping[str, Any]) -> Outcome:
+    return Outcome("Revised the answer." if "answer" in form.fields else "Confirmed the answer.")

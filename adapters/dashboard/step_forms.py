@@ -1,0 +1,76 @@
+"""The forms for a step and for an answer. Only those are offered that would have an effect."""
+
+import json
+from collections.abc import Iterable
+
+from markupsafe import Markup
+
+from thoughtlog.adapters.dashboard.actions._steps import way_to_revise
+from thoughtlog.adapters.dashboard.actions.revise_input import arguments_of
+from thoughtlog.adapters.dashboard.code import cited_code
+from thoughtlog.adapters.dashboard.visit import Visit
+from thoughtlog.adapters.exporters.viewer.panel import Additions
+from thoughtlog.kernel.log.references import Reference
+from thoughtlog.kernel.wording import heading
+from thoughtlog.projections.anchors.events import Owner
+from thoughtlog.projections.provenance.grounds import Grounds
+from thoughtlog.projections.session.state import Node, Session
+
+
+def panel_additions(visit: Visit, session: Session, node: Node) -> Additions:
+    named = [Owner("session", node.id, session.id)]
+    return Additions(
+        step_forms(visit, session, node, in_panel=True),
+        cited_code(visit, f"{session.id}-{node.slot}", node.supports, named),
+    )
+
+
+def step_forms(visit: Visit, session: Session, node: Node, *, in_panel: bool = False) -> Markup:
+    if node.superseded or not _may_write(visit):
+        return Markup()
+    way = way_to_revise(visit, session, node)
+    rivals = (side for one in session.open_conflicts() for side in (one.ours, one.theirs))
+    given = arguments_of(node.step) if way in ("revise_input", "revise_stage") else {}
+    return visit.part(
+        "step_forms.html",
+        session=session,
+        node=node,
+        way=None if way == "change_number" and node.id in rivals else way,
+        arguments=[(name, heading(name), _as_typed(value)) for name, value in given.items()],
+        first=_to_settle_first(visit, session, node.supports) if node.stale else [],
+        in_panel=in_panel,
+    )
+
+
+def answer_forms(visit: Visit, session: Session) -> Markup:
+    if not (session.answer and _may_write(visit)):
+        return Markup()
+    supports = session.answer.based_on or [node.id for node in session.stale()]
+    first = _to_settle_first(visit, session, supports) if session.answer.outdated else []
+    return visit.part("answer_forms.html", session=session, first=first)
+
+
+def _may_write(visit: Visit) -> bool:
+    return visit.trusted and not visit.text("at")
+
+
+def _to_settle_first(
+    visit: Visit, session: Session, supports: Iterable[str]
+) -> list[tuple[str, str]]:
+    """References and names of the stale things that would keep it stale if it were confirmed."""
+    grounds = Grounds(visit.snapshot)
+    latest = (grounds.versions(Reference.parse(one, session.id))[-1] for one in supports)
+    return [
+        (str(ref), found.text if ref.kind else f"{ref.item} {found.title}")
+        for ref in dict.fromkeys(latest)
+        if (found := grounds.standing(ref)) and found.stale
+    ]
+
+
+def _as_typed(value: object) -> str:
+    if isinstance(value, list) and value:
+        return (
+            "[\n" + ",\n".join(f"  {json.dumps(one, ensure_ascii=False)}" for one in value) + "\n]"
+        )
+    indent = 2 if isinstance(value, dict) else None
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=indent)

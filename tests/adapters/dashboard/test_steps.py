@@ -1,0 +1,233 @@
+"""A step's panel on the dashboard: what it shows, and what a person does there."""
+
+import pytest
+from playwright.sync_api import expect
+
+from testkit import sample_sessions
+from testkit.dashboard import PERSON
+from testkit.pages import badged, card, html_of
+from tests.adapters.workspace.conftest import agent, folder, repo  # noqa: F401
+
+ACQUIRE = "file:src/db.py#Pool.acquire"
+MARKDOWN = """\
+| Queue | Cost |
+|---|--:|
+| **SQS** | $4 |
+
+- a*b*c and __init__
+- [docs](https://example.com/) [run](javascript:document.title='ran') ![x](https://example.com/x.png)
+
+```html
+<script>document.title = "ran"</script>
+```
+<img src=x onerror="document.title='ran'"><script>document.title = "ran"</script>"""
+
+
+def begin(writer):
+    return writer.call("begin_thinking", problem="Which queue?")["sessionId"]
+
+
+def add(writer, session, title, content, parent="n1", **more):
+    step = {"type": "evidence", "title": title, "content": content, "parents": [parent]}
+    return writer.call("add_thought", sessionId=session, **step, **more)["nodeId"]
+
+
+def panel(page):
+    return page.locator("aside")
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).focus()
+    page.keyboard.press("Enter")
+
+
+def retype(page, text):
+    page.keyboard.press("Control+a")
+    page.keyboard.type(text)
+
+
+def send(page):
+    """Tabs on from a field to the form's button."""
+    while not page.evaluate("document.activeElement.matches('[data-label]')"):
+        page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+
+
+def made(dashboard, tool):
+    record = dashboard.last(tool)
+    assert record.body.agent == PERSON
+    return record.arguments
+
+
+def offered(dashboard, session, step, **more):
+    html = dashboard.html(f"panels/{session}?step={step}", **more)
+    return [part.partition('"')[0] for part in html.split('data-action="')[1:]]
+
+
+def test_a_person_revises_confirms_and_recomputes_by_keyboard(store, dashboard):
+    session = begin(store)
+    add(store, session, "Load", "Orders peak at $1,200,000")
+    add(store, session, "Choice", MARKDOWN, "n2")
+    store.call("finalize_thinking", sessionId=session, answer="Use SQS", basedOn=["n3"])
+    page = dashboard.open(f"#/session/{session}/n3")
+    expect(panel(page).locator("td strong")).to_have_text("SQS")
+    expect(panel(page).locator(".prose li").first).to_have_text("a*b*c and __init__")
+    expect(panel(page).locator("pre")).to_have_text('<script>document.title = "ran"</script>')
+    links = panel(page).locator("a").evaluate_all("x => x.map(y => y.protocol)")
+    assert set(links) == {"https:"}
+    expect(page.locator("main img, aside script")).to_have_count(0)
+    expect(page.locator("[data-key=n3]")).to_contain_text("Queue, Cost · SQS, $4")
+    assert page.title() != "ran"
+
+    card(page, "n2").click()
+    press(page, "Revise: n2")
+    retype(page, "Orders peak at $1,500,000")
+    dashboard.check_accessibility()
+    send(page)
+    expect(dashboard.said()).to_contain_text("Its new version is n4. 1 step")
+    assert made(dashboard, "revise_step")["newContent"] == "Orders peak at $1,500,000"
+    expect(panel(page).locator("del, ins")).to_have_text(["$1,200,000", "$1,500,000"])
+
+    card(page, "n3").click()
+    press(page, "Confirm: n3")
+    page.keyboard.type("SQS copes")
+    send(page)
+    expect(panel(page).locator(".when-confirmed")).to_contain_text("SQS copes")
+    assert made(dashboard, "confirm_step")["nodeId"] == "n3"
+    assert badged(page, "stale") == []
+    dashboard.check_accessibility()
+
+    lines = ["rate = 20/s  # measured", "hourly = rate * 1 h", "fits = rate < 90/s"]
+    store.call("calculate", sessionId=session, lines=lines)
+    add(store, session, "Size", "Small is enough", "n6")
+    page.goto(page.url.partition("#")[0] + f"#/session/{session}/n5")
+    formula = panel(page).get_by_role("textbox", name="rate =")
+    formula.focus()
+    retype(page, "30 +")
+    page.keyboard.press("Enter")
+    expect(panel(page).get_by_role("alert")).not_to_be_empty()
+    expect(formula).to_have_value("30 +")
+    formula.focus()
+    retype(page, "30/s")
+    page.keyboard.press("Enter")
+    for said in ("rate: 20 /s → 30 /s", "hourly: 72,000 → 108,000", "fits: still true", "Size"):
+        expect(dashboard.said()).to_contain_text(said)
+    assert made(dashboard, "calculate")["lines"] == ["rate = 30/s"]
+    expect(panel(page).locator(".value")).to_contain_text("Was20 /s")
+    expect(page.locator("[data-key=n10]")).to_contain_text("hourly = 108,000Was: 72,000")
+    dashboard.check_accessibility()
+    page.get_by_role("slider").fill("1")
+    card(page, "n1").click()
+    expect(panel(page).locator("h2")).to_have_text("Problem")
+    expect(page.get_by_role("button", name="Revise: n1")).to_be_hidden()
+
+
+def test_a_step_that_a_tool_made_is_revised_through_that_tool(store, dashboard):
+    session = store.call("calculate", lines=["p = 0.5"])["sessionId"]
+    gates = [{"id": name, "type": "basic", "probability": "=p"} for name in "ab"]
+    gates += [{"id": "lost", "type": "and", "inputs": ["a", "b"]}]
+    store.call("fault_tree", sessionId=session, top_event="Data is lost", gates=gates)
+    page = dashboard.open(f"#/session/{session}/n3")
+    press(page, "Revise: n3")
+    field = dashboard.form().get_by_role("textbox", name="Gates")
+    field.fill(field.input_value().replace('"and"', '"or"'))
+    send(page)
+    expect(panel(page).locator(".finding")).to_contain_text("0.75")
+    assert made(dashboard, "fault_tree")["revises"] == "n3"
+    said = dashboard.post("change_number", f"{session}#n2", lines="p = 0.1")["html"]
+    assert "was run again" in said
+    assert "0.19" in said
+    assert "already" in dashboard.post("change_number", f"{session}#n2", lines="0.1")["html"]
+    assert dashboard.post("revise_input", f"{session}#n3", gates="[")["field"] == "gates"
+
+    staged = sample_sessions.incident(store)
+    page = dashboard.open(f"#/session/{staged}/n2")
+    press(page, "Revise: n2")
+    retype(page, "p99 is 40 s")
+    send(page)
+    expect(panel(page).locator("ins").first).to_contain_text("40")
+    call = made(dashboard, "thinking_execute_stage")
+    assert (call["stage"], call["revise"], call["data"]["facts"]) == (
+        "observe",
+        True,
+        "p99 is 40 s",
+    )
+
+
+def test_no_form_is_offered_that_would_have_no_effect(store, dashboard):
+    session = begin(store)
+    for parent in ("n1", "n2", "n3"):
+        add(store, session, "Step", "Text", parent)
+    store.call("calculate", sessionId=session, lines=["a = 2", "b = 1 / a"])
+    store.call("calculate", sessionId=session, lines=["a = 0"])
+    seen = dashboard.seen("revise_step", f"{session}#n2")
+    at = store.call("revise_step", sessionId=session, nodeId="n2", newContent="Theirs")["position"]
+    assert {step: offered(dashboard, session, step) for step in ("n2", "n3", "n4", "n6")} == {
+        "n2": [],
+        "n3": ["revise_step", "confirm_step"],
+        "n4": ["revise_step"],
+        "n6": ["change_number"],
+    }
+    assert offered(dashboard, session, "n3", trusted=False) == []
+    assert offered(dashboard, session, f"n3&at={at}") == []
+    late = dashboard.post("revise_step", f"{session}#n2", newContent="Mine", _seen=seen)
+    assert not late["done"]
+    assert "Theirs" in late["html"]
+
+
+@pytest.fixture
+def grounded(agent, repo):  # noqa: F811
+    """A step on a fact that was replaced and on code that was edited, and one above that."""
+    fact = agent.call("remember", facts=[{"text": "Peak is 50/s", "about": "Orders"}])["facts"][0]
+    session = begin(agent)
+    add(agent, session, "Pool", "One pool will do", basedOn=[fact["id"], ACQUIRE])
+    add(agent, session, "Plan", "Keep it", "n2")
+    agent.call("remember", facts=[{"text": "Peak is 900/s", "replaces": [fact["id"]]}])
+    repo.edit("is exhausted", "has run dry")
+    return session
+
+
+def test_grounds_go_by_their_words_and_say_what_changed(grounded, repo, dashboard):  # noqa: F811
+    page = dashboard.open(f"#/session/{grounded}/n2", THOUGHTLOG_WORKSPACE=repo.root)
+    tags = ["fact, since replacedPeak is 50/s", "code, since changeddb.py#Pool.acquire"]
+    expect(page.locator(".tag.amiss")).to_have_text(tags)
+    expect(panel(page).locator(".grounds :is(del, ins)")).to_have_text(["50", "900"])
+    expect(panel(page).locator(".cited del")).to_contain_text("pool is exhausted")
+    expect(panel(page).locator(".cited ins")).to_contain_text("pool has run dry")
+    dashboard.check_accessibility()
+    card(page, "n3").click()
+    expect(panel(page).locator(".grounds li")).to_contain_text(["Orders", "was edited"])
+
+
+def test_only_a_trusted_visit_of_the_present_holds_source_code(grounded, agent, repo, dashboard):  # noqa: F811
+    dashboard.start(THOUGHTLOG_WORKSPACE=repo.root)
+    path = f"panels/{grounded}?step=n2"
+    assert "wait_for_slot" in dashboard.html(path)
+    position = agent.call("get_session", sessionId=grounded)["position"]
+    without = [
+        dashboard.html(path, trusted=False),
+        dashboard.html(f"{path}&at={position - 1}"),
+        html_of(agent, grounded),
+    ]
+    for html in without:
+        assert "src/db.py#Pool.acquire" in html
+        assert not any(code in html for code in ("wait_for_slot", "exhausted", "run dry"))
+
+
+def test_compare_lists_confirmations_numbers_and_formatted_changes(store, dashboard):
+    session = begin(store)
+    add(store, session, "Load", "| Peak |\n|---|\n| 50 |")
+    add(store, session, "Choice", "SQS", "n2")
+    add(store, session, "Plan", "Go", "n3")
+    store.call("revise_step", sessionId=session, nodeId="n2", newContent="| Peak |\n|---|\n| 90 |")
+    fork = store.call("fork_session", sessionId=session)["sessionId"]
+    store.call("confirm_step", sessionId=fork, nodeId="n3", reason="It copes")
+    path = f"compare?id={session}&id={fork}"
+    listed = dashboard.html(path).partition("</details>")[0]
+    for words in ("1 confirmed", "1 more no longer stale", "It copes", "n4 Plan"):
+        assert words in listed
+    store.call("revise_step", sessionId=fork, nodeId="n5", newContent="| Peak |\n|---|\n| 70 |")
+    store.call("calculate", sessionId=fork, lines=["wait = 3 ms"])
+    listed = dashboard.html(path).partition("</details>")[0]
+    assert "<td><del>90</del><ins>70</ins></td>" in listed
+    assert "<ins>3 ms</ins>" in listed
