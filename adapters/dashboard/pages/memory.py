@@ -1,7 +1,7 @@
 """Memory as a list of facts by entity, or as a diagram of the entities' relations."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -53,7 +53,9 @@ def render(visit: Visit) -> Markup:
         groups, paging = _latest(visit, memory)
     visit.expires(visit.now + _AGES_REDRAWN)
     is_drawn = wanted == "diagram"
-    starts = [group.entity for group in groups] if name or words else memory.latest_entities()
+    starts: Iterable[str] = [group.entity.name for group in groups]
+    if not (name or words):  # the newest entities may be related to none
+        starts = chain(starts, (source for (source, _, _), _ in memory.outgoing.items()))
     drawn = _neighbourhood(memory, starts, spreads=not entity) if is_drawn else []
     return visit.fill(
         memory=memory,
@@ -105,6 +107,8 @@ def _found(visit: Visit, memory: Memory, words: str) -> tuple[list[Group], Pagin
         if (entity := memory.entity(hit.ref))
     ]
     groups, paging = _page_of(visit, facts)
+    if len(hits) == MOST_HITS:
+        warnings.append(f"Only the best {MOST_HITS} are listed. Add a word to narrow them.")
     is_cut = len(hits) == limit < MOST_HITS
     return groups, paging._replace(total=None) if is_cut else paging, warnings
 
@@ -130,20 +134,20 @@ def _with_chosen(groups: list[Group], chosen: FactRow | None) -> list[Group]:
     return groups
 
 
-def _neighbourhood(memory: Memory, starts: Iterable[Entity], spreads: bool) -> list[Entity]:
+def _neighbourhood(memory: Memory, starts: Iterable[str], spreads: bool) -> list[Entity]:
     """Each of `starts` with what it leads to, nearest first, for as long as there is room.
 
     Unless it `spreads`, only direct neighbours are taken.
     """
     drawn: dict[str, Entity] = {}
-    for start in starts if memory.relation_count else ():
+    for start in starts:
         if len(drawn) == MOST_DRAWN:
             break
-        queue = [start.name]
+        queue = [start]
         for name in queue:
             if len(drawn) < MOST_DRAWN and name not in drawn and (entity := memory.entity(name)):
                 relations = memory.relations_of([name])
-                if spreads or name == start.name:
+                if spreads or name == start:
                     queue += [end for one in relations for end in (one.source, one.target)]
                 if relations:
                     drawn[name] = entity
