@@ -66,18 +66,19 @@ class LiveView extends View {
 
   /** @param {HTMLElement} fresh */
   takeMarkup(fresh) {
-    this.drawing.take(fresh);
-    for (const selector of [".world", "aside"]) {
-      const [part, next] = [this.root, fresh].map((root) => one(root, selector, HTMLElement));
-      for (const name of ["large", "wide"]) if (next.classList.contains(name)) part.classList.add(name);
-    }
-    one(this.root, "script.facts", Element).replaceWith(one(fresh, "script.facts", Element));
     const parts = LiveView.partsOf(this.root);
     LiveView.partsOf(fresh).forEach((part, n) => {
       if (part.innerHTML === this.sent[n]) return;
       this.sent[n] = part.innerHTML;
       patch(parts[n], part);
     });
+    // After the patches, each of which would have the browser lay out the changed drawing.
+    this.drawing.take(fresh);
+    for (const selector of [".world", "aside"]) {
+      const [part, next] = [this.root, fresh].map((root) => one(root, selector, HTMLElement));
+      for (const name of ["large", "wide"]) if (next.classList.contains(name)) part.classList.add(name);
+    }
+    one(this.root, "script.facts", Element).replaceWith(one(fresh, "script.facts", Element));
   }
 
   /** The card that the reader is looking at. There is none while they only watch the graph grow. */

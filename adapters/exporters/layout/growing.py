@@ -16,6 +16,9 @@ class Places:
     def __init__(self) -> None:
         self._xs: dict[Hashable, float] = {}
         self._boxes_when_begun = 0
+        # These two stay as they were, since a change to either would move every box.
+        self.left = 0.0
+        self.gaps: dict[int, float] = {}
 
     def assign(self, slots: list[Slot], boxes: int) -> list[list[Slot]]:
         """Gives each slot its `x`, and returns the ranks in order."""
@@ -24,6 +27,7 @@ class Places:
         else:
             self._boxes_when_begun = boxes
             space_out(layers := order_ranks(slots))
+            self.left, self.gaps = min(slot.x - slot.width / 2 for slot in slots), {}
         self._xs = {slot.name: slot.x for slot in slots}
         return layers
 
@@ -35,7 +39,7 @@ class Places:
             for slot in layer:
                 slot.x = self._xs[slot.name] if slot.name in self._xs else self._near_links(slot)
             layer.sort(key=lambda slot: slot.x)
-            make_room(layer, self._xs)
+            make_room(layer, self._xs, self.left)
         return layers
 
     def _near_links(self, slot: Slot) -> float:

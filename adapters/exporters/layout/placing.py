@@ -104,7 +104,7 @@ class _Placement:
 
     def finish(self, rank_gap: float, places: Places) -> Layout:
         layers = places.assign(self.slots, len(self.boxes))
-        shift = MARGIN - min(slot.x - slot.width / 2 for slot in self.slots)
+        shift = MARGIN - places.left
         for slot in (slot for layer in layers for slot in layer):
             slot.x = round(slot.x + shift)
             # A link that is all but straight looks like a mistake.
@@ -112,10 +112,10 @@ class _Placement:
                 slot.x = slot.above[0].upper.x
         self._spread_ports()
         top: float = MARGIN
-        for layer in layers:
+        for rank, layer in enumerate(layers):
             bottom = top + max((slot.height for slot in layer), default=0)
             self.bands.append((top, bottom))
-            top = bottom + _gap_below(layer, rank_gap)
+            top = bottom + places.gaps.setdefault(rank, _gap_below(layer, rank_gap))
         rects = {key: self._rect(box) for key, box in self.boxes.items()}
         routes = [
             self._route(link, chain, rects) if chain else _route_within_rank(link, rects)

@@ -23,10 +23,13 @@ def space_out(layers: list[list[Slot]]) -> None:
         _settle(layer, offsets, _pulls(layer, straighten=True))
 
 
-def make_room(layer: list[Slot], settled: Container[Hashable]) -> None:
-    """Moves slots apart. Those named in `settled` give way only where there is no gap to use."""
+def make_room(layer: list[Slot], settled: Container[Hashable], left: float) -> None:
+    """Moves slots apart, to the right of `left`. The `settled` give way only if there is no gap."""
+    offsets = _packed(layer)
     weights = [(slot.x, 1 if slot.name in settled else 1e-9) for slot in layer]
-    _settle(layer, _packed(layer), ((x * weight, weight) for x, weight in weights))
+    _settle(layer, offsets, ((x * weight, weight) for x, weight in weights))
+    for slot, offset in zip(layer, offsets, strict=True):
+        slot.x = max(slot.x, left + layer[0].width / 2 + offset)
 
 
 def _packed(layer: list[Slot]) -> list[float]:

@@ -113,9 +113,8 @@ def test_a_new_step_moves_only_cards_of_its_own_rank_until_the_graph_is_a_tenth_
     for before, after in pairwise(added_to):
         *old, new = (shape.rect for shape in after.shapes)
         rows = zip((shape.rect for shape in before.shapes), old, strict=True)
-        shifts = [now.x - was.x for was, now in rows if now.y != new.y]
         # Straightening a link may take a few pixels.
-        assert max(shifts) - min(shifts) < 10
+        assert all(dist(was, now) < 10 for was, now in rows if now.y != new.y)
     assert begun_again == draw_flow(flow(tree))
 
 
