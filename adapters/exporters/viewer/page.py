@@ -52,7 +52,7 @@ def view(
         document=document,
         canvas=Markup(picture(draw_flow(graph, places, memo), once_stale, memo)),
         kinds=[(kind, present[kind]) for kind in KINDS if kind in present],
-        branches=branches.most_common(),
+        branches=branches.items(),
         answers=[(n, as_html(c.answer)) for n, c in enumerate(calls) if c.answer is not None],
         turns=_turns(calls),
         facts={

@@ -67,7 +67,7 @@ function pressed(view, event) {
   if (!(target instanceof Element && (isLoose || view.root.contains(target)))) return;
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || document.querySelector("dialog[open]")) return;
   if (target === view.search.input) return view.search.pressed(event);
-  if (target.closest("input:not([type=range]), textarea, select")) return;
+  if (target.closest("form, input:not([type=range]), textarea, select")) return;
   const isOnGraph = isLoose || target === view.stage;
   const text = view.root.querySelector("aside:not([hidden]) .detail, .answer[open] .answers");
   if (isOnGraph && key.startsWith("Page")) return text?.scrollBy(0, text.clientHeight * (key === "PageUp" ? -0.85 : 0.85));

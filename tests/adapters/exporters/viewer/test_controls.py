@@ -98,9 +98,12 @@ def test_keys_work_from_the_text_and_everything_is_in_reach(store, show, page_of
     page.keyboard.press("/")
     expect(page.get_by_role("searchbox")).to_be_focused()
 
+    page.locator(".tag[data-to=n3] .frame").click()
+    expect(page.locator("aside .grounds")).to_contain_text("Checkout times out nightly")
+
     page.set_viewport_size({"width": 390, "height": 720})
-    page.evaluate("location.hash = 'n3'")
-    expect(card(page, "n3")).to_be_in_viewport(ratio=0.99)
+    page.evaluate("location.hash = 'n9'")
+    expect(card(page, "n9")).to_be_in_viewport(ratio=0.99)
     assert page.locator(".detail").bounding_box()["height"] > 350
 
 
