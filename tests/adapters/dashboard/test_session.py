@@ -114,3 +114,17 @@ def test_a_long_session_holds_still_and_offers_its_new_steps(store, dashboard):
     page.get_by_role("button", name="2 new steps").click()
     expect(card(page, step)).to_be_in_viewport()
     expect(page.locator(".newest")).to_be_hidden()
+
+
+def test_typing_in_a_panel_outlasts_writes_and_fires_no_key(store, dashboard):
+    session = store.call("calculate", lines=["users = 200", "twice = 2 * users"])["sessionId"]
+    page = dashboard.open(f"#/session/{session}/n2")
+    field = page.locator(".detail").get_by_role("textbox")
+    field.fill("")
+    for letters in ("1 / ", "[ps", "ct]"):
+        page.keyboard.type(letters)
+        write(store, page, session, "n2")
+    store.call("calculate", sessionId=session, lines=["users = 300"])
+    expect(page.locator(".detail .when-superseded")).to_be_visible()
+    expect(page.locator("input:focus")).to_have_value("1 / [psct]")
+    expect(page).to_have_url(re.compile("/n2$"))
