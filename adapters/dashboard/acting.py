@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 from cachetools import LRUCache
 from msgspec import convert
 
-from thoughtlog.adapters.dashboard.actions import ACTIONS
-from thoughtlog.adapters.dashboard.forms import Form, Outcome, Shown, digest
+from thoughtlog.adapters.dashboard.forms import ACTIONS, Form, Outcome, Shown, digest
 from thoughtlog.adapters.dashboard.refusals import field_of, for_person
 from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.adapters.host.person import call_as_person

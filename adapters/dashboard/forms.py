@@ -3,13 +3,16 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from thoughtlog.adapters.exporters.markup import plain_text
+from thoughtlog.adapters.host.discovery import Discovered
 from thoughtlog.kernel.wording import one_line, titled
 from thoughtlog.projections.provenance.affected import Detail
 from thoughtlog.projections.session.events import Step
 from thoughtlog.projections.session.state import Session
+
+ACTIONS = Discovered[Any]("thoughtlog.adapters.dashboard.actions")
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,8 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from thoughtlog.adapters.dashboard.acting import Actor
-from thoughtlog.adapters.dashboard.actions import ACTIONS
 from thoughtlog.adapters.dashboard.assets import fill, whole_page
-from thoughtlog.adapters.dashboard.forms import Form, digest
+from thoughtlog.adapters.dashboard.forms import ACTIONS, Form, digest
 from thoughtlog.adapters.dashboard.guard import DENIALS, Guard
 from thoughtlog.adapters.dashboard.projects import Projects
 from thoughtlog.adapters.dashboard.refusals import for_person

@@ -8,9 +8,8 @@ from urllib.parse import quote, urlencode
 
 from markupsafe import Markup
 
-from thoughtlog.adapters.dashboard.actions import ACTIONS
 from thoughtlog.adapters.dashboard.assets import fill
-from thoughtlog.adapters.dashboard.forms import digest
+from thoughtlog.adapters.dashboard.forms import ACTIONS, digest
 from thoughtlog.adapters.dashboard.projects import Projects
 from thoughtlog.adapters.host.person import person_name
 from thoughtlog.adapters.runtime.wiring import Runtime

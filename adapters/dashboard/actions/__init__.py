@@ -6,9 +6,3 @@
   form was drawn with, nothing is written. An action that only adds needs none.
 - `REFUSALS` may give, by code, a person's words for a refusal.
 """
-
-from typing import Any
-
-from thoughtlog.adapters.host.discovery import Discovered
-
-ACTIONS = Discovered[Any](__name__)
