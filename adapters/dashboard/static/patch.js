@@ -68,7 +68,6 @@ function patch(old, fresh, isUpdate = true) {
       }
       return !(isUpdate && (part === inUse || isTheReaders(part)));
     },
-    beforeNodeRemoved: (/** @type {Node} */ part) => !(isUpdate && part instanceof Element && part.matches("#filter-problem")),
     beforeAttributeUpdated: (/** @type {string} */ name, /** @type {Element} */ _, /** @type {string} */ change) =>
       name !== "open" || (!isUpdate && change === "update"),
   };

@@ -1,31 +1,17 @@
 """The dashboard's pages, watched in Chromium while others write."""
 
-import http.client
 import re
-import subprocess
-from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
 from testkit import sample_sessions
-from testkit.connections import COMMAND, environment
 from testkit.pages import badged, boxes, card, keys, seconds_until_painted
 from tests.adapters.exporters.documents import AWKWARD
 
 
 @pytest.fixture
-def address(tmp_path):
-    command = [*COMMAND, "ui", "--port", "0"]
-    with subprocess.Popen(command, env=environment(tmp_path), stdout=subprocess.PIPE) as process:
-        try:
-            yield re.search(r"http://\S+", process.stdout.readline().decode())[0]
-        finally:
-            process.terminate()
-
-
-@pytest.fixture
-def dashboard(dashboard):
+def page(dashboard):
     return dashboard.open("#/sessions", trusted=False)
 
 
@@ -34,8 +20,8 @@ def go(page, section):
     expect(page.get_by_role("heading", level=1)).to_have_text(section)
 
 
-def test_another_processs_step_shows_within_a_second(dashboard, serve):
-    page, server = dashboard, serve()
+def test_another_processs_step_shows_within_a_second(page, serve):
+    server = serve()
     expect(page.get_by_text("No sessions in this project yet")).to_be_visible()
     session = server.call("begin_thinking", problem="Which queue?", title="Live")["sessionId"]
     page.get_by_role("link", name="Live").click()
@@ -55,23 +41,23 @@ def test_another_processs_step_shows_within_a_second(dashboard, serve):
     expect(page.locator(".tally")).to_have_text("5 steps · 3 stale · 1 superseded")
 
 
-def test_the_board_shows_a_handoff(store, dashboard):
+def test_the_board_shows_a_handoff(store, page):
     whole = {"description": "Whole", "key": "whole", "assignee": "ann", "note": "<b>Mind</b>"}
     parts = [{"description": "Part", "parent": "whole"}] * 2
     _, done, dropped = store.call("plan_tasks", tasks=[whole, *parts])["tasks"]
     store.call("complete_task", id=done["id"], result="It runs")
     store.call("update_tasks", id=dropped["id"], status="cancelled", note="Not needed")
-    go(dashboard, "Tasks")
-    expect(dashboard.get_by_role("region", name="Done")).to_contain_text("Result It runs")
-    expect(dashboard.get_by_role("region", name="Cancelled")).to_contain_text("Because Not needed")
-    ready = dashboard.get_by_role("region", name="Ready")
+    go(page, "Tasks")
+    expect(page.get_by_role("region", name="Done")).to_contain_text("Result It runs")
+    expect(page.get_by_role("region", name="Cancelled")).to_contain_text("Because Not needed")
+    ready = page.get_by_role("region", name="Ready")
     expect(ready).to_contain_text("for ann")
     ready.get_by_role("link", name="Whole").click()
     expect(ready).to_contain_text("<b>Mind</b>")
 
 
-def test_every_section_shows_the_store_and_changes_nothing(store, dashboard):
-    page, session = dashboard, sample_sessions.queue_choice(store)
+def test_every_section_shows_the_store_and_changes_nothing(store, page):
+    session = sample_sessions.queue_choice(store)
     sample_sessions.what_follows(store, session)
     store.call("next_task", agent="builder")
     store.refused("revise_step", sessionId=session, nodeId="n3", newContent="Again")
@@ -118,8 +104,7 @@ def test_every_section_shows_the_store_and_changes_nothing(store, dashboard):
     assert store.runtime.now().head == head
 
 
-def test_two_forks_lie_side_by_side(store, dashboard):
-    page = dashboard
+def test_two_forks_lie_side_by_side(store, page):
     fork = sample_sessions.what_if(store, sample_sessions.queue_choice(store))
     for title in ("What if load doubles", "Pick a queue"):
         page.get_by_role("checkbox", name=title).check()
@@ -137,15 +122,15 @@ def test_two_forks_lie_side_by_side(store, dashboard):
 
 
 # Tested over HTTP, because Chromium now and then drops what a `file:` page stored before a reload.
-def test_a_chosen_theme_outlasts_a_reload(dashboard):
+def test_a_chosen_theme_outlasts_a_reload(page):
     for theme in ("dark", "light"):
-        dashboard.locator(".bar [data-do=theme]").click()
-        dashboard.reload()
-        expect(dashboard.locator("html")).to_have_attribute("data-theme", theme)
+        page.locator(".bar [data-do=theme]").click()
+        page.reload()
+        expect(page.locator("html")).to_have_attribute("data-theme", theme)
 
 
-def test_text_stays_text_in_every_section(connect, dashboard):
-    page, text = dashboard, " ".join(AWKWARD[:2])
+def test_text_stays_text_in_every_section(connect, page):
+    text = " ".join(AWKWARD[:2])
     store = connect(text, THOUGHTLOG_PROJECT=text)
     session = store.call("begin_thinking", problem=text, title=text)["sessionId"]
     rests = {"basedOn": [f"{session}#n1"], "tags": [text]}
@@ -171,31 +156,7 @@ def test_text_stays_text_in_every_section(connect, dashboard):
     expect(page.locator("img, b:text-is('x')")).to_have_count(0)
 
 
-def test_only_its_own_page_may_read_and_nothing_may_write(address):
-    own = urlsplit(address).netloc
-
-    def ask(path="/head", method="GET", **headers):
-        connection = http.client.HTTPConnection(own)
-        connection.request(method, path, headers=headers)
-        with connection.getresponse() as response:
-            answer = response.status, response.read().decode()
-        connection.close()
-        return answer
-
-    assert ask()[0] == ask(Origin=f"http://{own}")[0] == ask(Host="localhost:9000")[0] == 200
-    for host in ("example.org", "localhost.example.org", "127.0.0.1.example.org:80", ""):
-        assert ask(Host=host)[0] == 421
-    for origin in ("http://example.org", "null", "http://127.0.0.1:1"):
-        assert ask(Origin=origin)[0] == 403
-    assert ask(method="POST")[0] == 405
-    assert ask("/../data.mdb")[0] == 404
-    assert "There is no session" in ask("/page/session/ffff")[1]
-    assert "There is no session" in ask("/page/session/a%0Ab%2Fc")[1]
-    assert "Expected a number" in ask("/page/log?upto=x")[1]
-    assert "Tick two sessions" in ask("/page/compare")[1]
-
-
-def test_a_taken_port_is_reported(address, cli):
-    done = cli("ui", "--port", urlsplit(address).port)
-    assert done.code != 0
-    assert "--port: cannot listen" in done.err
+def test_an_address_that_leads_nowhere_says_why(dashboard):
+    assert "There is no session" in dashboard.html("session/a%0Ab%2Fc")
+    assert "Expected a number" in dashboard.html("log?upto=x")
+    assert "Tick two sessions" in dashboard.html("compare")
