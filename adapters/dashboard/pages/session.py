@@ -2,6 +2,7 @@
 
 from markupsafe import Markup
 
+from thoughtlog.adapters.dashboard.step_forms import answer_forms
 from thoughtlog.adapters.dashboard.views import view_of
 from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.projections.session.catalogue import known_id
@@ -16,7 +17,9 @@ def render(visit: Visit) -> Markup:
     session = visit.snapshot.state(SESSION, _session_id(visit))
     if not session.is_live:
         return visit.part("deleted.html", session=session, step=visit.parts[1:2])
-    return visit.fill(session=session, view=view_of(visit, session))
+    return visit.fill(
+        session=session, view=view_of(visit, session), forms=answer_forms(visit, session)
+    )
 
 
 def _session_id(visit: Visit) -> str:

@@ -87,6 +87,7 @@ def test_a_person_revises_confirms_and_recomputes_by_keyboard(store, dashboard):
     expect(dashboard.said()).to_contain_text("Its new version is n4. 1 step")
     assert made(dashboard, "revise_step")["newContent"] == "Orders peak at $1,500,000"
     expect(panel(page).locator("del, ins")).to_have_text(["$1,200,000", "$1,500,000"])
+    expect(page.locator(".settle-first")).to_have_text("To confirm it, first settle n3 Choice.")
 
     card(page, "n3").click()
     press(page, "Confirm: n3")
@@ -96,6 +97,16 @@ def test_a_person_revises_confirms_and_recomputes_by_keyboard(store, dashboard):
     assert made(dashboard, "confirm_step")["nodeId"] == "n3"
     assert badged(page, "stale") == []
     dashboard.check_accessibility()
+
+    press(page, "Confirm answer")
+    expect(dashboard.said()).to_contain_text("Confirmed the answer.")
+    expect(page.get_by_role("button", name="Confirm answer")).to_have_count(0)
+    assert made(dashboard, "finalize_thinking")["basedOn"] == [f"{session}#n3"]
+    press(page, "Revise answer")
+    retype(page, "Use NATS")
+    send(page)
+    expect(dashboard.said()).to_contain_text("Revised the answer.")
+    assert made(dashboard, "finalize_thinking")["answer"] == "Use NATS"
 
     lines = ["rate = 20/s  # measured", "hourly = rate * 1 h", "fits = rate < 90/s"]
     store.call("calculate", sessionId=session, lines=lines)
