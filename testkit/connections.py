@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import sys
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
@@ -11,13 +10,15 @@ from typing import NamedTuple
 
 import pytest
 
+from testkit.forking import quick_command
+from testkit.stdio import THOUGHTLOG
 from thoughtlog.adapters.host.settings import Settings
 from thoughtlog.adapters.host.toolbox import toolbox
 from thoughtlog.adapters.runtime.wiring import Runtime
 from thoughtlog.kernel.dispatch.replies import text_of
 
 ROOT = Path(__file__).parents[1]
-COMMAND = [sys.executable, "-m", "thoughtlog"]
+COMMAND = THOUGHTLOG
 _INHERITED = ("PATH", "SYSTEMROOT", "TMPDIR", "TEMP", "LD_LIBRARY_PATH", "SSL_CERT_FILE")
 
 
@@ -104,11 +105,12 @@ class Local(Connection):
 class Remote(Connection):
     """The SDK's client, made blocking. `server` is the environment of a new process, or a URL."""
 
-    def __init__(self, server, mode="legacy", command=COMMAND, **options):
+    def __init__(self, server, mode="legacy", command=None, **options):
         from anyio.from_thread import start_blocking_portal
         from mcp import Client, StdioServerParameters
 
         if isinstance(server, dict):
+            command = command or quick_command(server)
             server = StdioServerParameters(command=command[0], args=command[1:], env=server)
         with ExitStack() as stack:
             self.portal = stack.enter_context(start_blocking_portal())
@@ -142,7 +144,7 @@ class Finished(NamedTuple):
 
 def run_command(environ, *arguments, stdin=None, cwd=None):
     done = subprocess.run(
-        [*COMMAND, *map(str, arguments)],
+        [*quick_command(environ), *map(str, arguments)],
         env=environ,
         cwd=cwd,
         input=stdin or "",

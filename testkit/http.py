@@ -8,7 +8,7 @@ from http.client import HTTPConnection
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from testkit.connections import COMMAND
+from testkit.forking import quick_command
 
 JSON = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
 STATELESS = "2026-07-28"
@@ -50,8 +50,8 @@ def stateless(method, params=None):
 
 
 class HttpServer:
-    def __init__(self, environ, flags=("--http", "--port", "0")):
-        command = [*COMMAND, "serve", *flags]
+    def __init__(self, environ, flags=("--http", "--port", "0"), command=None):
+        command = [*(command or quick_command(environ)), "serve", *flags]
         self.process = subprocess.Popen(command, env=environ, stderr=subprocess.PIPE, text=True)
         first = self.process.stderr.readline()
         assert first.startswith("Serving "), first + self.process.communicate()[1]

@@ -6,11 +6,13 @@ import shlex
 import shutil
 import subprocess
 import sys
+from functools import cache
 
 import pytest
 from markdown_it import MarkdownIt
 
-from testkit.connections import COMMAND, ROOT, environment
+from testkit.connections import ROOT, environment
+from testkit.forking import quick_command
 from tests.docs.generate import sources
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -21,10 +23,10 @@ RUNNABLE = re.compile(r"(\w+=\S* )*(\w+=\$\()?thoughtlog\b|export \w+=")
 markdown = MarkdownIt().enable("table")
 
 
+@cache
 def tokens(page):
-    for block in markdown.parse(page.read_text(encoding="utf-8")):
-        yield block
-        yield from block.children or ()
+    blocks = markdown.parse(page.read_text(encoding="utf-8"))
+    return [token for block in blocks for token in (block, *(block.children or ()))]
 
 
 def fenced(page, language):
@@ -45,7 +47,7 @@ def commands(page):
 
 
 def anchors(page):
-    found = list(tokens(page))
+    found = tokens(page)
     titles = [found[at + 1].content for at, one in enumerate(found) if one.type == "heading_open"]
     return {re.sub(r"[^\w\- ]", "", title.lower()).replace(" ", "-") for title in titles}
 
@@ -57,7 +59,8 @@ def each(pages):
 @pytest.mark.skipif(os.name == "nt" or not shutil.which("jq"), reason="needs bash and jq")
 @each([page for page in PAGES if any(commands(page))])
 def test_the_commands_run(page, tmp_path):
-    prelude = f'set -eo pipefail\nthoughtlog() {{ {shlex.join(COMMAND)} "$@"; }}\nset -x\n'
+    command = shlex.join(quick_command(environment(tmp_path)))
+    prelude = f'set -eo pipefail\nthoughtlog() {{ {command} "$@"; }}\nset -x\n'
     run(["bash", "-c", prelude + "".join(commands(page))], tmp_path)
 
 

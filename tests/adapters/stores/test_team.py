@@ -13,7 +13,7 @@ import pytest
 if sys.platform != "linux":
     pytest.skip("this test reads /proc", allow_module_level=True)
 
-from testkit.connections import environment
+from testkit.connections import COMMAND, environment
 from testkit.faults import checker
 from testkit.faults.ledger import Ledger
 from testkit.faults.stores import Database, stop_holder
@@ -44,7 +44,8 @@ def test_48_clients_of_three_servers_lose_and_duplicate_nothing(
     database, ledger = cleanup.enter_context(closing(Database(database_url))), Ledger()
     servers = []
     for number in range(3):
-        servers.append(Member(environment(tmp_path / str(number), **database.settings(number))))
+        environ = environment(tmp_path / str(number), **database.settings(number))
+        servers.append(Member(environ, command=COMMAND))  # a launcher cannot pass on SIGSTOP
         cleanup.callback(servers[-1].stop, signal.SIGKILL)
     sessions = [
         ledger.call(one.send, "begin_thinking", {"problem": "Why?"}).result["sessionId"]
