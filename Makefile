@@ -1,14 +1,19 @@
 # Needs only Python 3.11 or later. Each target sets up what it uses in .venv.
 PYTHON ?= python3
 BIN := $(if $(filter Windows_NT,$(OS)),.venv/Scripts,.venv/bin)
+INSTALL ?= $(BIN)/python -m pip install
+PYTEST := $(BIN)/python -m pytest -q -n auto --dist worksteal
 
-.PHONY: demo test lint bench docs
+.PHONY: demo test quick lint bench docs
 
 demo: .venv/with-nothing
 	$(BIN)/thoughtlog demo
 
 test: .venv/with-test
-	$(BIN)/python -m pytest -q -n auto --dist worksteal
+	$(PYTEST)
+
+quick: .venv/with-test
+	$(PYTEST) -m "not slow"
 
 lint: .venv/with-test .venv/with-lint
 	$(BIN)/ruff check .
@@ -26,5 +31,5 @@ docs: .venv/with-test
 	$(PYTHON) -m venv .venv
 
 .venv/with-%: pyproject.toml .venv/pyvenv.cfg
-	$(BIN)/python -m pip install --quiet --editable ".$(if $(filter nothing,$*),,[$*])"
+	$(INSTALL) --quiet --editable ".$(if $(filter nothing,$*),,[$*])"
 	@touch $@

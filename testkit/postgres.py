@@ -39,7 +39,9 @@ class Postgres:
 
     def new_database(self):
         name = f"store{next(self._numbers)}"
-        execute(self.url(), f"CREATE DATABASE {name}")
+        # By default the template is written to the log as well, which takes twice as long.
+        how = "STRATEGY FILE_COPY" if int((self.data / "PG_VERSION").read_text()) >= 15 else ""
+        execute(self.url(), f"CREATE DATABASE {name} {how}")
         return self.url(name)
 
     def start(self):

@@ -8,7 +8,11 @@ from hypothesis import HealthCheck, settings
 
 from testkit.connections import Local, Remote, environment, run_command
 from testkit.postgres import Postgres, find_programs
+from testkit.tuning import tune
 
+pytest_plugins = ["tests.selection"]
+
+tune()
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -22,7 +26,8 @@ os.environ["THOUGHTLOG_WORKSPACE"] = "none"
 
 
 @pytest.fixture
-def cleanup():
+def cleanup(tmp_path):
+    """Closes what a test opened, before its folder goes."""
     with ExitStack() as stack:
         yield stack
 
@@ -46,7 +51,7 @@ def store(connect):
 
 @pytest.fixture
 def serve(tmp_path, cleanup):
-    """`serve(mode, **settings)` starts a server process and the SDK's client. About a second."""
+    """`serve(mode, **settings)` starts a server process and the SDK's client."""
 
     def start(mode="legacy", **variables):
         connection = Remote(environment(tmp_path, **variables), mode)
