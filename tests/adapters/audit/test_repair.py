@@ -158,6 +158,7 @@ def test_a_time_that_is_far_out_is_not_served(store, connect, tmp_path):
     assert connect().refused("read_graph")["code"] == "store_damaged"
 
 
+@pytest.mark.slow
 def test_damaged_page_headers_are_reported_and_lose_nothing(connect, run, tmp_path):
     session = begin(store := connect())
     for number in range(60):

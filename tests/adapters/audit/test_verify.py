@@ -63,6 +63,7 @@ def test_the_command_names_the_position_of_a_byte_changed_in_the_file(store, cli
     assert "1 problem\n" in done.out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("position", [2, 3])
 def test_every_byte_of_a_record_is_covered(store, position):
     log = store.runtime.log

@@ -17,6 +17,7 @@ def words(text):
     return set(re.findall(r"[^\W_]+", text.lower()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", ["modes", "methods"])
 def test_every_sample_call_is_drawn_and_none_of_its_text_is_lost(family, store, caplog):
     session = store.call("begin_thinking", problem="Everything")["sessionId"]

@@ -110,6 +110,7 @@ def test_an_answer_cannot_take_over_the_record(answer):
     assert list(sections(render(shown, "adr")))[1:] == ["Decision", "Context", "Consequences"]
 
 
+@pytest.mark.slow
 def test_a_long_session_still_gives_a_short_record(store):
     session = sample_sessions.sprawl(store, 150)
     store.call("finalize_thinking", sessionId=session, answer="Shard it. " * 200)

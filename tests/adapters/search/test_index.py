@@ -89,6 +89,7 @@ def filled(store):
     return answers(store)
 
 
+@pytest.mark.slow
 def test_catching_up_going_back_and_building_anew_agree(connect, tmp_path, monkeypatch):
     readers, writer, past = [connect(), connect()], Writer(connect(), 2), {}
     for round_ in range(24):
@@ -138,6 +139,7 @@ DAMAGE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_damage_changes_no_answer_of_a_running_or_a_new_process(
     filled, store, connect, tmp_path, damage

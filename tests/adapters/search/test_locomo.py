@@ -1,10 +1,13 @@
 import json
 import statistics
 
+import pytest
+
 from testkit.connections import shared
 from testkit.locomo import shares
 
 
+@pytest.mark.slow
 def test_evidence_recall_by_words_alone(connect):
     """On every third question. benchmarks/locomo.py asks them all."""
     scores = []

@@ -169,6 +169,7 @@ def test_search_nodes_takes_basic_letters_but_pruning_does_not(store):
     assert len(hits(store, "cafe")) == 1
 
 
+@pytest.mark.slow
 def test_the_tuning_cases_of_one_project(store):
     """benchmarks/updates.py scores them all."""
     project = by_project(cases("tuning"))["shop"]

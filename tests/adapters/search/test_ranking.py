@@ -55,6 +55,7 @@ def test_punctuation_is_text_and_never_syntax(store):
     assert texts(store, ".*") == []
 
 
+@pytest.mark.slow
 def test_whatever_a_substring_search_finds_is_found(store):
     stored = [*FORMS, "to be or not to be", "v2.10.3-rc1, at a/b.py:17", "it's 5% of €3 ... ok?!"]
     stored.remove("\u200b")

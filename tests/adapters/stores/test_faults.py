@@ -10,6 +10,7 @@ from testkit.faults.ledger import Ledger
 from thoughtlog.adapters.host.toolbox import toolbox
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 @pytest.mark.parametrize("store", ["lmdb", "postgres"])
 def test_a_short_campaign_loses_doubles_and_reorders_nothing(store, request, tmp_path):

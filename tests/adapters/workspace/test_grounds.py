@@ -65,6 +65,7 @@ def test_an_edit_reaches_all_that_rests_on_the_code_and_a_revert_heals_it(repo, 
     assert len(stale_facts(agent, at=then)) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ref", [ACQUIRE, "src/db.py#acquire", "src/db.py", "src/db.py:7-9"])
 def test_cited_code_breaks_at_any_change_of_behaviour(repo, agent, ref):
     keep(agent, "Waiting is bounded", basedOn=[ref])

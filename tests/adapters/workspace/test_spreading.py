@@ -10,6 +10,7 @@ from thoughtlog.projections.queries.stale import stale_reasoning
 NAMES = ["load_users", "load_orders", "load_stock"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_staleness_is_what_the_graph_and_the_files_give(folder, connect, store, seed):
     chance, gone, superseded = random.Random(seed), set(), set()

@@ -64,6 +64,7 @@ def test_at_takes_a_position_or_a_time(store, monkeypatch):
     assert [graph.refused("get_session", at=at)["field"] for at in (999, "soon")] == ["at", "at"]
 
 
+@pytest.mark.slow
 def test_a_long_read_comes_in_pages_of_the_store_as_it_was(connect):
     store = connect(THOUGHTLOG_MAX_REPLY=8_000)
     graph = Graph(store)
@@ -84,6 +85,7 @@ def test_a_long_read_comes_in_pages_of_the_store_as_it_was(connect):
     assert graph.refused("get_session", cursor="9-9-x")["code"] == "invalid_cursor"
 
 
+@pytest.mark.slow
 def test_a_cursor_on_a_write_pages_its_result_and_repeats_nothing(connect):
     store = connect(THOUGHTLOG_MAX_REPLY=4_000)
     graph = chain(store, 900)
@@ -110,6 +112,7 @@ def test_pages_lose_no_character_however_long_an_item_is(runs):
     assert found == texts
 
 
+@pytest.mark.slow
 def test_a_writes_reply_does_not_grow_with_the_session(store):
     graph = Graph(store)
     sizes = [len(store.text("add_thought", sessionId=graph.id, **STEP)) for _ in range(150)]

@@ -40,6 +40,7 @@ def left_out(monkeypatch):
     return counts
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_any_history_of_two_processes_gives_what_the_whole_walk_gives(connect, left_out, seed):
     chance, both = random.Random(seed), [connect(), connect("other")]

@@ -128,6 +128,7 @@ def with_secret(value):
     return f"{SECRET} {value}" if isinstance(value, str) and " " in value else value
 
 
+@pytest.mark.slow
 def test_it_goes_from_whatever_any_tool_made_of_it(store, run, tmp_path):
     tools = [toolbox()[name] for name in toolbox().names()]
     answers = [
@@ -194,6 +195,7 @@ def test_writers_meanwhile_lose_nothing(connect, backend):
     assert SECRET not in json.dumps(pages)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_a_kill_at_any_point_leaves_a_whole_store(connect, run, tmp_path):

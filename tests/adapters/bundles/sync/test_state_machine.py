@@ -178,6 +178,7 @@ def check_staleness(member):
         assert len(list(board.ancestors(task))) < len(board.tasks)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SYNC_WALKS", "2"))))
 def test_stores_that_have_seen_the_same_files_show_the_same_project(member, seed):
     team = [member(name) for name in ("ann", "bob", "cyd")]

@@ -27,6 +27,7 @@ def troubles(run, monkeypatch):
     return find
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("situation", SITUATIONS, ids=str)
 def test_doctor_objects_exactly_where_the_client_starts_no_server(
     run, troubles, tmp_path, situation

@@ -23,6 +23,7 @@ def configure(folder, entry, **others):
     (folder / ".cursor" / "mcp.json").write_text(json.dumps(servers))
 
 
+@pytest.mark.slow
 def test_a_fresh_install_is_well_and_gains_no_record(run, store):
     store.call("list_sessions")
     run("install", "cursor")

@@ -133,6 +133,7 @@ def test_other_tools_get_files_only_when_asked_and_deleting_removes_them(connect
     assert list(folder.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_a_large_session_is_drawn_by_another_process_that_outlives_the_server(store, monkeypatch):
     session = sample_sessions.sprawl(store, 510)
     monkeypatch.setattr(sessions, "document_of", None)
@@ -143,6 +144,7 @@ def test_a_large_session_is_drawn_by_another_process_that_outlives_the_server(st
     assert steps_in(files(reply)[0]) == 510
 
 
+@pytest.mark.slow
 def test_a_large_session_rests_between_drawings_and_holds_up_no_other(store, monkeypatch):
     started, may_end = [], threading.Event()
 

@@ -56,6 +56,7 @@ class Running:
         return output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SERVERS)
 def test_more_silent_connections_than_files_leave_the_server_answering(name, tmp_path, cleanup):
     server = Running(name, 600, tmp_path, cleanup)
@@ -67,6 +68,7 @@ def test_more_silent_connections_than_files_leave_the_server_answering(name, tmp
     assert "128 connections are open" in line
 
 
+@pytest.mark.slow
 def test_slow_headers_are_cut_off_but_a_slow_body_is_not(tmp_path, cleanup):
     server = Running("mcp", 1, tmp_path, cleanup)
     uploading = server.connect()

@@ -118,6 +118,7 @@ def test_a_weighted_merge_ranks_by_the_presets_weights(think):
     assert sources(analyze(think)) == ["systemsthinking", "inductive", "abductive"]
 
 
+@pytest.mark.slow
 def test_a_mode_that_runs_out_of_time_is_reported_and_the_others_go_on(connect, think):
     think("cryptanalytic", ciphertext="QWERTYUIOPASDFGHJKLZXCVBNM" * 400)
     hurried = Thinker(connect(THOUGHTLOG_SOLVER_SECONDS=0.001), think.session)

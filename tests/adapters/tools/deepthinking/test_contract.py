@@ -16,6 +16,7 @@ from tests.adapters.tools.deepthinking.test_temporal import claims
 from thoughtlog.adapters.tools.deepthinking.core.catalogue import MODES
 
 
+@pytest.mark.slow
 def test_the_sample_calls_give_their_check_values(store):
     replies = [store.call(call["tool"], **call["arguments"]) for call in sample_calls()]
     found = {reply["mode"]: reply["computed"] for reply in replies}

@@ -82,6 +82,7 @@ def try_mode(name, rounds):
                 assert {len(row) for row in figure.rows} == {len(figure.columns)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", MODES)
 def test_generated_arguments_never_break_a_mode(name):
     try_mode(name, 25)

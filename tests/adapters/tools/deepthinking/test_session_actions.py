@@ -110,6 +110,7 @@ def test_diagrams_show_each_modes_structure_in_a_long_session(worked):
         assert "delay" in worked.act("export", exportFormat=name)["document"]
 
 
+@pytest.mark.slow
 def test_every_modes_example_is_sound_in_one_session_that_exports_in_every_format(connect):
     think = Thinker(connect(THOUGHTLOG_MAX_REPLY=0))
     replies = [think.example(mode.name, mode.sound) for mode in MODES.values()]

@@ -162,6 +162,7 @@ def test_sessions_are_listed_by_their_last_update_within_the_project(store, conn
     assert elsewhere.through(store).session()["id"] == elsewhere.id
 
 
+@pytest.mark.slow
 def test_the_latest_of_very_many_sessions_are_those_of_the_full_list(store, connect, monkeypatch):
     from thoughtlog.projections.session import catalogue
 

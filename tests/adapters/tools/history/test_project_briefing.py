@@ -140,6 +140,7 @@ def test_a_session_names_a_fact_that_changed_beneath_it_once(store):
         assert (text.count('"We run Postgres 14" was replaced'), text.count("No MERGE")) == (1, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tokens", [50, 120, 261, 400, 1_500])
 def test_a_crowded_project_keeps_to_the_budget_and_counts_what_is_left_out(store, tokens):
     old = fact(store, "Old " * 100)

@@ -23,6 +23,7 @@ def long_session(tmp_path_factory):
     store.close()
 
 
+@pytest.mark.slow
 def test_conclusions_and_staleness_come_before_recent_detail(long_session):
     resumed = long_session.call("resume")
     text = resumed["briefing"]

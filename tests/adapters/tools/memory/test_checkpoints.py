@@ -47,6 +47,7 @@ def test_a_new_process_folds_only_what_came_after_the_checkpoint(saved, connect,
     assert folded == [3]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "damage",
     [

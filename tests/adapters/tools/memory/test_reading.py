@@ -61,6 +61,7 @@ def test_an_accent_matches_whether_or_not_it_is_a_separate_character(store, stor
     assert create(store, entity(asked))["similar"][0]["score"] == 1
 
 
+@pytest.mark.slow
 def test_paging_and_reading_the_past_do_their_work_once(store, monkeypatch):
     before = create(store, *(entity(f"e{n}", "x" * 40) for n in range(1200)))["position"]
     create(store, entity("later"))

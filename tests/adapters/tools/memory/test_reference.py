@@ -69,6 +69,7 @@ def reference(tmp_path):
         yield client
 
 
+@pytest.mark.slow
 def test_the_graphs_and_the_answers_agree(connect, reference, tmp_path):
     store, draw, known = connect(), random.Random(7), set()
     store.check_schemas = False

@@ -17,6 +17,7 @@ def top_three(store, query):
     return {tool["name"] for tool in found["tools"] + found["weak"]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("part", ["tuning", "held-out"])
 def test_the_right_tool_is_in_the_top_three_for_nine_requests_in_ten(store, part):
     asked = {text: set(right.split("|")) for name, right, text in REQUESTS if name == part}

@@ -111,6 +111,7 @@ class Machine:
                 assert self.state(claim["home"])[claim["id"]].stale != claim["holds"], claim
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_sessions_agree_with_evaluating_from_scratch(store, connect, seed):
     store.check_schemas = False

@@ -218,6 +218,7 @@ def named(value, names, path=()):
     return f"={names[path]}" if path in names else value
 
 
+@pytest.mark.slow
 def test_every_number_of_every_computing_tool_can_be_a_name(store, monkeypatch):
     monkeypatch.setattr(store.runtime, "solve", lambda function, *args: function(*args))
     tools = [one for one in map(toolbox().find, toolbox().names()) if one.fill_in]

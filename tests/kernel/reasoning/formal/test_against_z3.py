@@ -61,6 +61,7 @@ def is_satisfiable(*formulas):
     return result == z3.sat
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("atom", "depth"), [(letter, 2), (inequality, 1), (quantified, 0)])
 def test_entailment_consistency_and_countermodels_agree(atom, depth):
     generator, seen = random.Random(1), set()

@@ -108,11 +108,13 @@ def noise(generator):
     return generator.choice(["", " "]).join(generator.choices(PIECES, k=generator.randint(1, 9)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", HOSTILE)
 def test_hostile_text_is_answered_in_every_field(name):
     assert_answered(HOSTILE[name])
 
 
+@pytest.mark.slow
 def test_noise_is_answered_in_every_field():
     generator = random.Random(14)
     for _ in range(60):

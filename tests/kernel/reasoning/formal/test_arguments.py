@@ -160,6 +160,7 @@ def test_what_cannot_be_together_is_not_thereby_so():
     assert not judged("Ann cannot be in Paris and in Rome // Ann cannot be in Paris").valid
 
 
+@pytest.mark.slow
 def test_exactly_the_fifteen_classical_syllogisms_are_valid_and_nine_more_need_members():
     moods = {"A": "All {} are {}", "E": "No {} are {}", "I": "Some {} are {}"}
     moods["O"] = "Some {} are not {}"

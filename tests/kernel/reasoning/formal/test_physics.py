@@ -17,6 +17,7 @@ def equation(text, **given):
     return check("physics", mathematicalModel={"symbolic": text}, **given)
 
 
+@pytest.mark.slow
 def test_products_of_units_have_the_dimensions_that_pint_gives():
     registry, generator = pint.UnitRegistry(), random.Random(13)
     products = (

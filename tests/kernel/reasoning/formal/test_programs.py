@@ -72,6 +72,7 @@ def corners(rows):
             yield Fraction(e * d - b * f, determinant), Fraction(a * f - e * c, determinant)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_integer", [False, True])
 def test_the_optimum_is_the_best_corner_or_the_best_whole_point(is_integer):
     generator, seen = random.Random(6), set()
@@ -139,6 +140,7 @@ def solutions(domains, rules):
     return [p for p in points if all(SHAPES[s](*map(p.get, names)) for s, names in rules)]
 
 
+@pytest.mark.slow
 def test_counts_domains_and_conflicts_agree_with_enumeration():
     generator, seen = random.Random(9), set()
     for _ in range(120):

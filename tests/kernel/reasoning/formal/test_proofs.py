@@ -10,6 +10,7 @@ from tests.kernel.reasoning.formal.proofs.notation import analysed
 from tests.kernel.reasoning.formal.proofs.sound import SOUND
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SOUND)
 def test_a_sound_proof_raises_no_alarm(name):
     report = analysed(SOUND[name])
@@ -45,6 +46,7 @@ def test_a_true_equation_does_not_vouch_for_the_words_beside_it():
     assert "step 1" in report.computed["notChecked"][0]["what"]
 
 
+@pytest.mark.slow
 def test_expansions_by_sympy_hold_and_a_changed_one_does_not():
     generator, (a, b) = random.Random(7), sympy.symbols("a b")
     for _ in range(15):
@@ -56,6 +58,7 @@ def test_expansions_by_sympy_hold_and_a_changed_one_does_not():
         assert not analysed(f"{product} = {expanded + slip} // expand").is_valid
 
 
+@pytest.mark.slow
 def test_the_solution_of_a_linear_system_holds_and_no_other():
     generator = random.Random(8)
     for _ in range(6):

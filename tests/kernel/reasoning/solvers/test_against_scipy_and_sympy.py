@@ -75,6 +75,7 @@ def closed_form(right, bases):
     return sequences.closed_form(recurrence, sequences.first_terms(recurrence, bases))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("a", "b"), [(1, 0), (2, 0), (-3, 0), (1, 1), (2, -1), (4, -4), (5, -6), (0, 2), ("1/2", "1/2")]
 )

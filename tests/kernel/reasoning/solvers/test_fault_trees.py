@@ -43,6 +43,7 @@ def total_chance(outcomes, chances):
     return sum(math.prod(p if e in on else 1 - p for e, p in chances.items()) for on in outcomes)
 
 
+@pytest.mark.slow
 def test_trees_with_shared_events_match_the_truth_table(each_method):
     chance = random.Random(1)
     for _ in range(25):
@@ -99,6 +100,7 @@ def test_tiny_probabilities_survive(each_method):
     assert analyse_fault_tree("top", gates).probability == 2e-200
 
 
+@pytest.mark.slow
 def test_a_long_chain_of_shared_events_matches_its_recurrence(each_method):
     gates = basic(**{f"e{i}": 0.05 for i in range(200)})
     pairs = [Gate(f"p{i}", "and", inputs=[f"e{i}", f"e{i + 1}"]) for i in range(199)]

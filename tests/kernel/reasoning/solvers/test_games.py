@@ -56,6 +56,7 @@ def mixes(result):
     return [(each.row, each.column) for each in result.found]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("top", [1, 2, 30])
 def test_equilibria_match_brute_force_also_in_degenerate_games(top):
     chance = random.Random(top)

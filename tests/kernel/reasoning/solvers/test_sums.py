@@ -116,6 +116,7 @@ def test_a_block_of_code_is_passed_over():
     assert [slip.claim for slip in found] == ["3 + 3 = 7"]
 
 
+@pytest.mark.slow
 def test_random_sums_agree_with_python():
     draw = random.Random(3)
 
