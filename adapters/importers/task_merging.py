@@ -13,7 +13,7 @@ from thoughtlog.kernel.log.clock import parse_time
 from thoughtlog.kernel.wording import counted, distinct, listed, quoted
 from thoughtlog.projections.tasks import rules, state
 from thoughtlog.projections.tasks.events import TaskNoted, TaskPlanned, TaskUpdated
-from thoughtlog.projections.tasks.loops import find_deadlock
+from thoughtlog.projections.tasks.loops import deadlocks
 from thoughtlog.projections.tasks.state import Board
 
 
@@ -29,6 +29,8 @@ class TaskReader:
     """Reads one task. A bad field is reported and takes its default, so that the task is kept."""
 
     def __init__(self, value: Any, place: str, oddities: list[str]) -> None:
+        if isinstance(value, dict):
+            value = {name: _whole(one) for name, one in value.items()}
         self.value, self._place, self._oddities = value, place, oddities
 
     def id(self) -> str | None:
@@ -107,6 +109,13 @@ class TaskReader:
 
     def _report_dropped(self, name: str) -> None:
         self.report(f"has {quoted(self.value[name])} for {name}, which is no time and was dropped")
+
+
+def _whole(value: Any) -> Any:
+    """A file that went through a spreadsheet or a script may have the id 1 as 1.0."""
+    if isinstance(value, list):
+        return [*map(_whole, value)]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def is_text(value: Any) -> bool:
@@ -197,7 +206,7 @@ def _drop_unsound_links(
         known = None if "parent" in fields else board.task(task_id)
         parent = known.parent if known else tasks[task_id].parent
         tasks[task_id] = structs.replace(task, depends_on=needed, parent=parent)
-    while loop := find_deadlock(board, tasks):
+    for loop in deadlocks(board, tasks):
         steps = [(tasks[one], other) for one, other in pairwise(loop) if one in tasks]
         links = [(task, other) for task, other in steps if other in task.depends_on]
         links = links or [(tasks[one], tasks[one].parent) for one in loop if one in tasks]

@@ -13,7 +13,12 @@ Moment = tuple[str, bool]
 
 
 def find_deadlock(board: Board, changed: Mapping[str, Task | TaskPlanned]) -> list[str] | None:
-    """Ids that wait on each other, such as `[a, b, a]`, once `changed` is on the board.
+    """Ids that wait on each other, such as `[a, b, a]`, once `changed` is on the board."""
+    return next(deadlocks(board, changed), None)
+
+
+def deadlocks(board: Board, changed: Mapping[str, Task | TaskPlanned]) -> Iterator[list[str]]:
+    """Each deadlock in turn. Take one of its links out of `changed` before asking for the next.
 
     A task starts after its dependencies end and after its parent may start. It ends after its
     subtasks do. Keys are the ids by which the changed tasks name each other.
@@ -29,18 +34,17 @@ def find_deadlock(board: Board, changed: Mapping[str, Task | TaskPlanned]) -> li
             yield task_id, False
             kept = (one.id for one in board.subtasks(stored)) if stored else ()
             yield from ((one, True) for one in kept if one not in changed)
-            yield from ((one, True) for one in adopted.get(task_id, ()))
+            yield from ((one, True) for one in adopted.get(task_id, ()) if changed[one].parent)
         elif task := changed.get(task_id) or stored:
             yield from ((needed, True) for needed in task.depends_on)
             yield from [(task.parent, False)] if task.parent else []
 
-    if loop := _find_loop(((task_id, True) for task_id in changed), needs):
+    for loop in _loops(((task_id, True) for task_id in changed), needs):
         ids = [task_id for task_id, _ in groupby(task_id for task_id, _ in loop)]
-        return ids if len(ids) > 1 else ids * 2
-    return None
+        yield ids if len(ids) > 1 else ids * 2
 
 
-def _find_loop(starts: Iterable[T], needs: Callable[[T], Iterator[T]]) -> list[T] | None:
+def _loops(starts: Iterable[T], needs: Callable[[T], Iterator[T]]) -> Iterator[list[T]]:
     finished: set[T] = set()
     for start in starts:
         path = {} if start in finished else {start: needs(start)}
@@ -50,7 +54,7 @@ def _find_loop(starts: Iterable[T], needs: Callable[[T], Iterator[T]]) -> list[T
                 finished.add(path.popitem()[0])
             elif needed in path:
                 walked = list(path)
-                return [*walked[walked.index(needed) :], needed]
+                yield [*walked[walked.index(needed) :], needed]
+                path = {start: needs(start)}
             elif needed not in finished:
                 path[needed] = needs(needed)
-    return None

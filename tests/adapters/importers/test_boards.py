@@ -126,3 +126,16 @@ def test_task_master_keeps_ids_subtasks_and_tags(store, load):
 def test_a_change_without_a_time_is_reported(store, load):
     load({"tasks": [step(1)]})
     assert "stay as they are here: 1." in load({"tasks": [step(1, "done")]}).oddities[0]
+
+
+def test_a_whole_number_may_have_a_point(store, load):
+    assert not load({"tasks": [step(1.0), step(2.0) | {"dependencies": [1.0]}]}).oddities
+    assert {key: task["dependsOn"] for key, task in by_id(store).items()} == {"1": [], "2": ["1"]}
+
+
+def test_each_of_several_deadlocks_loses_one_link(store, load):
+    pairs = {"a": "b", "b": "a", "c": "d", "d": "c"}
+    blocking = [issue(code, ("blocks", other)) for code, other in pairs.items()]
+    report = load(*blocking, issue("e", ("parent-child", "f")), issue("f", ("parent-child", "e")))
+    assert ["waits on it in turn" in one for one in report.oddities] == [True] * 3
+    assert len(store.call("list_tasks", ready=True)["tasks"]) == 3
