@@ -4,6 +4,8 @@ Past a limit: over stdio, to a server whose address space is capped at 1 GB, tim
 byte sent to the refusal. Below: each text and each list in each tool's example is grown to a tenth
 of nearly the limit, and then to that. Those times are the dispatcher's CPU, which leaves solvers
 aside, and a ratio, of the least of three tries, counts once the larger call takes 50 ms.
+Then the same for what no example grows into: chains, code, imported files, hook events and sync.
+`python -m benchmarks.limits NAME…` grows only those tools and cases.
 """
 
 import copy
@@ -13,15 +15,19 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from pathlib import Path
 from typing import Any
 
 from benchmarks.harness import Figure, duration, show
+from benchmarks.scaling import CASES
 from testkit.connections import Local, environment
 from testkit.fuzzing.campaign import EXAMPLE_SESSION
 from testkit.fuzzing.values import places
 from testkit.histories import text
+from testkit.invoking import invoke
 from testkit.stdio import THOUGHTLOG, Client, scratch
 from thoughtlog.adapters.host.toolbox import toolbox
+from thoughtlog.kernel.dispatch.limits import FILE_BYTES
 
 _CAPPED = ["sh", "-c", 'ulimit -v 1000000 && exec "$@"', "sh", *THOUGHTLOG]
 _PROSE = " ".join(map(text, range(2_400)))
@@ -29,16 +35,18 @@ _ITEMS = 9_000
 _NOTICEABLE = 0.05
 
 
-def run(tools: Sequence[str] = ()) -> Iterator[Figure]:
+def run(names: Sequence[str] = ()) -> Iterator[Figure]:
     with scratch() as folder, Client(_CAPPED, SESSION_DIR=folder) as server:
         server.call("begin_thinking", problem="Warm up")
         times = {name: _until_refused(server, value) for name, value in _oversized()}
         server.call("list_sessions")
+        times |= dict(_files_refused(folder))
     worst = max(times, key=times.__getitem__)
     result = f"{duration(times[worst])} at worst ({worst}), of {len(times)} kinds"
     yield Figure("Refusal past a limit, under a 1 GB cap", result, "1 s", times[worst] <= 1)
 
-    growth = sorted(found for name in tools or toolbox().names() for found in _growth(name))
+    names = names or [*toolbox().names(), *CASES]
+    growth = sorted(one for name in names for one in (_case if name in CASES else _growth)(name))
     for ratio, seconds, where in growth:
         if ratio > 15 or seconds > 3:
             print(f"{where}: {ratio:.0f}×, {duration(seconds)}", file=sys.stderr)
@@ -58,6 +66,24 @@ def _oversized() -> Iterator[tuple[str, str]]:
     yield "11 MB of text", json.dumps(["x" * 1_000_000] * 11)
     yield "28 MB of empty objects", json.dumps([[{}] * 9_000] * 800)
     yield "200 MB", json.dumps("x" * 200_000_000)
+
+
+def _files_refused(folder: Path) -> Iterator[tuple[str, float]]:
+    (folder / "shared").mkdir()
+    sizes = {
+        "notes.md": 50_000_000,
+        "issues.jsonl": FILE_BYTES + 1,
+        "shared/a.jsonl": FILE_BYTES + 1,
+    }
+    for name, size in sizes.items():
+        with (folder / name).open("wb") as file:
+            file.write(b"# Notes\n")
+            file.truncate(size)
+        command = ("sync", folder / "shared") if "/" in name else ("import", folder / name)
+        started = time.perf_counter()
+        done = invoke(environment(folder), *command)
+        assert done.code == 1 and "has over" in done.err, done
+        yield f"{name} of {size:,} bytes", time.perf_counter() - started
 
 
 def _until_refused(server: Client, value: str) -> float:
@@ -86,6 +112,20 @@ def _growth(name: str) -> Iterator[tuple[float, float, str]]:
                     small, large = _least_costs(store, name, sizes)
                     if small and large >= _NOTICEABLE:
                         yield large / small, large, f"{name}.{key}"
+
+
+def _case(name: str) -> Iterator[tuple[float, float, str]]:
+    (prepare, largest), costs = CASES[name], []
+    for size in (2, largest // 10, largest):  # the first does the imports
+        with scratch() as folder:
+            (code := folder / "code").mkdir()
+            settings = {"THOUGHTLOG_MAX_REPLY": 0, "MAX_OPERATION_TIME": 0}
+            environ = environment(folder, THOUGHTLOG_WORKSPACE=code, **settings)
+            with closing(Local(environ, check_schemas=False)) as store:
+                work, started = prepare(store, code, size), time.thread_time()
+                work()
+                costs.append(time.thread_time() - started)
+    yield costs[2] / costs[1], costs[2], name
 
 
 def _least_costs(store: Local, name: str, sizes: list[Any]) -> list[float]:

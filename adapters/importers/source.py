@@ -42,6 +42,8 @@ class Source:
             listing = (f"{one.digest} {one.path.relative_to(path).as_posix()}\n" for one in notes)
             return cls(path, os.fsencode("".join(listing)), notes=notes)
         try:
+            if path.stat().st_size > limits.FILE_BYTES:
+                raise too_large(path, limits.FILE_BYTES, "one import")
             return cls(path, path.read_bytes())
         except OSError as error:
             message = (
@@ -113,6 +115,11 @@ class Source:
             line = error.object.count(b"\n", 0, error.start) + 1
         self.oddities.append(f"Line {line} has bytes that are not text. U+FFFD stands for them.")
         return content.decode(encoding, "replace")
+
+
+def too_large(path: Path, most: int, kind: str) -> Refusal:
+    message = f"{path} has over {most:,} bytes, too many for {kind}. Split it."
+    return Refusal("too_large", message, "path")
 
 
 def notes_in(folder: Path) -> list[Path]:

@@ -18,8 +18,9 @@ from thoughtlog.adapters.host.protocol import Host
 from thoughtlog.adapters.importers.fingerprints import without_redacted
 from thoughtlog.adapters.importers.notes_merging import is_notes
 from thoughtlog.adapters.importers.outcome import ImportStep, Outcome, Report
-from thoughtlog.adapters.importers.source import Occasion, Source
+from thoughtlog.adapters.importers.source import Occasion, Source, too_large
 from thoughtlog.kernel import Call, Refusal, Snapshot
+from thoughtlog.kernel.dispatch import limits
 from thoughtlog.kernel.dispatch.call import Caller
 from thoughtlog.kernel.dispatch.credentials import about_secrets
 from thoughtlog.kernel.log.record import label_part
@@ -28,6 +29,7 @@ from thoughtlog.projections.projects.fold import names_at
 
 _WORTH_WAITING_BYTES = 1_000_000
 _LONGEST_WAIT_SECONDS = 40
+_START_BYTES = 1_000
 
 
 class Format(Protocol):
@@ -86,6 +88,11 @@ def _wait_for_turn(host: Host, turn: ExitStack) -> None:
 def _import(host: Host, caller: Caller, source: Source, label: str) -> Report:
     path = source.path
     source.censor = partial(without_redacted, host.now())
+    for file in source.notes or [source] * (source.occasion == "named"):
+        # Notes are told by their start, since decoding all of a large file takes long.
+        start, size = Source(file.path, file.content[:_START_BYTES]), len(file.content)
+        if size > limits.NOTES_BYTES and is_notes(file.path.name, start.original):
+            raise too_large(file.path, limits.NOTES_BYTES, "notes")
     if not source.original.strip():
         return Report(str(path), "empty")
     if source.occasion == "restoring" and not FORMATS["memory"].recognises(source):

@@ -22,14 +22,9 @@ from thoughtlog.kernel.dispatch.call import Caller
 from thoughtlog.kernel.dispatch.sanitise import whole_characters
 from thoughtlog.projections.memory.facts import Fact
 
-_MOST_BYTES = 1_000_000
-
 
 def import_notes(host: Host, caller: Caller, source: Source) -> Report:
     """`caller.project` is a key. The file goes in whole, as one record."""
-    if len(source.content) > _MOST_BYTES:
-        message = f"{source.path} has over {_MOST_BYTES:,} bytes, too many for notes. Split it."
-        raise Refusal("too_large", message, "path")
     report, path = Report(str(source.path), "notes"), source.path.resolve()
     workspace = host.service(Checkout).workspace
     inside = workspace.relative(str(path)) if workspace else None

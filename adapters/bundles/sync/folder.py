@@ -12,6 +12,7 @@ from msgspec import json
 
 from thoughtlog.adapters.host.atomic_write import write_atomically
 from thoughtlog.kernel import Refusal
+from thoughtlog.kernel.dispatch import limits
 from thoughtlog.projections.sync.events import FileRead, Version
 
 EXTENSION = ".jsonl"
@@ -41,8 +42,9 @@ class File:
     @classmethod
     def read(cls, path: Path) -> "File":
         if path.is_symlink() or not path.is_file():
-            message = f"{path} is not a plain file. Nothing was synced. Move it out of the folder."
-            raise Refusal("invalid_sync_file", message, "DIR")
+            raise _unwanted(path, "is not a plain file")
+        if path.stat().st_size > limits.FILE_BYTES:
+            raise _unwanted(path, f"has over {limits.FILE_BYTES:,} bytes")
         content = path.read_bytes()
         return cls(path, content, content.removeprefix(codecs.BOM_UTF8).rstrip().splitlines())
 
@@ -97,6 +99,11 @@ def unchanged(files: dict[str, File], earlier: Iterable[FileRead]) -> dict[str, 
     """By name, how many lines were read before, of the files that still start with them."""
     same = (one for one in earlier if one.name in files)
     return {one.name: one.lines for one in same if files[one.name].as_read(one.lines) == one}
+
+
+def _unwanted(path: Path, cause: str) -> Refusal:
+    message = f"{path} {cause}. Nothing was synced. Move it out of the folder."
+    return Refusal("invalid_sync_file", message, "DIR")
 
 
 def _check(previous: bytes, rest: bytes) -> bytes:

@@ -2,7 +2,10 @@ from pathlib import Path
 
 import pytest
 
+from testkit.connections import environment
+from testkit.invoking import invoke
 from thoughtlog.adapters.importers.source import Source
+from thoughtlog.kernel.dispatch import limits
 
 LINE = '{"type":"entity","name":"%s","entityType":"p","observations":[]}\n'
 WESTERN = ["plain", "é", "Zoë", "“x” \u2013 €5", "£", "a\x1b$B", '<meta charset="koi8-r">é']
@@ -49,3 +52,11 @@ def test_a_cut_or_damaged_byte_spoils_no_other_character(encoding, damage):
 def test_padding_does_not_hide_the_encoding(encoding, padding):
     text = LINE % "Zoë" * 2 + padding + LINE % "Bob"
     assert read(text.encode(encoding))[0] == text
+
+
+@pytest.mark.parametrize("command", ["import", "sync"])
+def test_a_file_past_the_limit_is_refused(tmp_path, monkeypatch, command):
+    monkeypatch.setattr(limits, "FILE_BYTES", 10)
+    (file := tmp_path / "large.jsonl").write_text(LINE)
+    done = invoke(environment(tmp_path), command, file if command == "import" else tmp_path)
+    assert "large.jsonl has over 10 bytes" in done.err
