@@ -1,14 +1,27 @@
 """A program written against a release keeps working in every later one."""
 
+import json
+import subprocess
+
 import pytest
 
-from tests.compatibility.interface import breaks, current, released
+from testkit.connections import ROOT
+from tests.compatibility.interface import RELEASED, breaks, current, released
+from tests.compatibility.test_sharing import RELEASE
 
 
 def test_nothing_released_is_broken_and_all_that_is_new_is_recorded():
     now = current()
     assert list(breaks(released(), now)) == []
     assert released() == now, "Run `python -m tests.compatibility.interface`."
+
+
+def test_nothing_of_the_first_release_was_taken_out_of_the_record():
+    command = ["git", "show", f"{RELEASE}:tests/compatibility/{RELEASED.name}"]
+    shown = subprocess.run(command, cwd=ROOT, capture_output=True)
+    if shown.returncode:
+        pytest.skip(f"this checkout lacks the commit {RELEASE}")
+    assert list(breaks(dict(map(json.loads, shown.stdout.splitlines())), released())) == []
 
 
 def one(name="a", **schema):
