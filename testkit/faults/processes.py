@@ -80,10 +80,12 @@ class Process:
             if self._child.is_alive():
                 os.kill(self.pid, number)
 
-    def finish(self) -> tuple[int | None, bytes]:
-        """Ends its input. Gives its exit code and the rest of its output."""
+    def finish(self, given: bytes = b"") -> tuple[int | None, bytes]:
+        """Ends its input with `given`. Gives its exit code and the rest of its output."""
         output = b""
         with self._pipe, self._output, suppress(ConnectionError):
+            if given:
+                self._pipe.sendall(given)
             self._pipe.shutdown(socket.SHUT_WR)
             output = self._output.read()
         wait([self._child.sentinel], _PATIENCE)

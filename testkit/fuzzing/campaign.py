@@ -5,9 +5,13 @@ import logging
 import time
 import traceback
 from collections import Counter, defaultdict
+from contextlib import contextmanager
 
-from testkit.connections import ROOT, Local, environment, run_command
-from testkit.fuzzing.values import Values
+from testkit.connections import ROOT, Local, environment
+from testkit.fuzzing.furniture import CODE, furnish
+from testkit.fuzzing.values import Values, damaged_bytes, damaged_file
+from testkit.invoking import invoke
+from testkit.sample_files import BY_NAME
 from thoughtlog.adapters.host.toolbox import toolbox
 from thoughtlog.adapters.runtime.importing import import_file
 from thoughtlog.kernel import Refusal
@@ -21,8 +25,10 @@ HANG_SECONDS = 30
 class Campaign(logging.Handler):
     def __init__(self, folder):
         super().__init__(logging.ERROR)
-        self.folder = folder
+        self.folder, self.workspace = folder, folder / "code"
+        self.workspace.mkdir()
         self.environ = environment(folder, THOUGHTLOG_SOLVER_SECONDS=3, THOUGHTLOG_MAX_REPLY=8000)
+        self.environ["THOUGHTLOG_WORKSPACE"] = str(self.workspace)
         self.store = Local(self.environ)
         self.counts = Counter()
         self.faults = {}
@@ -34,90 +40,98 @@ class Campaign(logging.Handler):
     def emit(self, record):
         self._fault(record.exc_info[1] if record.exc_info else record.getMessage())
 
-    def fuzz_tool(self, name, calls, seed=0):
-        self.store.caller.project = f"{name} {seed}"
-        known = self._furnish()
-        if toolbox().family_of[name] == "tasks":
+    @contextmanager
+    def trying(self, *doing):
+        """Any exception within is a fault of this input."""
+        self._doing = doing
+        try:
+            yield
+        except Exception as error:
+            self._fault(error)
+
+    def furnish(self, project):
+        self.store.caller.project = project
+        return furnish(self.store, self.workspace)
+
+    def edit_code(self, values):
+        """Now and then: a rename, a broken file, an empty one, or the file as it was."""
+        if values.chance.random() < 0.15:
+            edits = [CODE.replace(b"ret", b"t"), damaged_bytes(CODE, values), b"", CODE]
+            (self.workspace / "db.py").write_bytes(values.chance.choice(edits))
+
+    def fuzz_tools(self, names, calls, seed=0):
+        """In one project, each with so many calls."""
+        known = self.furnish(project := f"{names[0]} {seed}")
+        if toolbox().family_of[names[0]] == "tasks":
             known["id"] = known["taskId"]
-        values, tool = Values(f"{name} {seed}", known), toolbox()[name]
-        session = known["sessionId"][0]
-        examples = [
-            json.loads(json.dumps(one).replace(EXAMPLE_SESSION, session))
-            for one in [tool.example, *self._samples[name]]
-        ]
-        for number in range(calls):
-            example, made = values.chance.choice(examples), values.fitting(tool.input_schema)
-            mixed = example | {key: made[key] for key in made if values.chance.random() < 0.25}
-            answer = self._send(name, [values.damaged(example), mixed, made][number % 3])
-            if answer and (cursor := answer.data.get("nextCursor")):
-                self._send(name, self._doing[1] | {"cursor": cursor})
+        values, session = Values(project, known), known["sessionId"][0]
+        for name in names:
+            self._fuzz_tool(toolbox()[name], calls, values, session)
+        self._send("calculate", {"sessionId": session, "lines": ["a = 0", "x = 1e9"]})
         self._read_back(session, values)
 
-    def fuzz_file(self, content, files, seed=0):
+    def fuzz_file(self, name, content, files, seed=0):
         values = Values(f"{content[:200]} {seed}")
         for number in range(files):
-            path = self.folder / "fuzzed.json"
+            path = self.workspace / name
             path.write_bytes(damaged_file(content, values, number))
-            self._doing = ("import", path.read_bytes())
-            caller = self.store.runtime.caller("tester", f"project {self.counts.total() % 7}")
-            try:
-                report = import_file(self.store.runtime, caller, path)
-            except Refusal:
-                self.counts["refused"] += 1
-            except Exception as error:
-                self._fault(error)
-            else:
+            self.store.caller.project = f"project {self.counts.total() % 7}"
+            with self.trying("import", path.read_bytes()):
+                try:
+                    report = import_file(self.store.runtime, self.store.caller, path)
+                except Refusal:
+                    self.counts["refused"] += 1
+                    continue
                 self.counts["accepted"] += 1
                 for session in report.session_ids[:1]:
                     self._read_back(session, values)
+        for tool in ("list_tasks", "next_task", "memory_query", "resume"):
+            self._send(tool, {})
 
     def own_files(self):
         """What this product exports and can import again."""
-        self.store.caller.project = "default"
-        session = self._furnish()["sessionId"][0]
+        session = self.furnish("default")["sessionId"][0]
         for arguments in (
             [session, "--format", "json"],
             [session, "--format", "bundle"],
             ["memory"],
         ):
             path = self.folder / "exported"
-            run_command(self.environ, "export", *arguments, "-o", path)
-            yield path.read_bytes()
+            invoke(self.environ, "export", *arguments, "-o", path)
+            yield "own.json", path.read_bytes()
             path.unlink()
 
     def close(self):
         """Also checks that the store is whole."""
         logging.getLogger("thoughtlog").removeHandler(self)
         self.store.close()
-        self._doing, verified = ("verify",), run_command(self.environ, "verify", "--replay")
+        self._doing, verified = ("verify",), invoke(self.environ, "verify", "--replay")
         if verified.code:
             self._fault(verified.out + verified.err)
 
-    def _furnish(self):
-        call = self.store.call
-        self.store.caller.memo.clear()
-        session = call("sequentialthinking", **toolbox()["sequentialthinking"].example)["sessionId"]
-        step = {"type": "evidence", "title": "t", "content": "c", "parents": ["n2"]}
-        call("add_thought", sessionId=session, **step)
-        call("upsert_entities", entities=[{"name": one, "entityType": "x"} for one in "abc"])
-        planned = call("plan_tasks", tasks=[{"description": "Plan"}, {"description": "Do it"}])
-        sessions = [session, call("fork_session", sessionId=session)["sessionId"]]
-        call("confirm_step", sessionId=session, nodeId="n2", reason="Makes it the last written")
-        return {
-            **dict.fromkeys(["sessionId", "session_id"], sessions[:1]),
-            **dict.fromkeys(["otherId", "fromId"], sessions),
-            "nodeId": ["n1", "n2", "n3"],
-            "basedOn": [[], [f"{sessions[1]}#n3"], [f"{session}#n2"]],
-            "taskId": [task["id"] for task in planned["tasks"]],
-        }
+    def _fuzz_tool(self, tool, calls, values, session):
+        examples = [
+            json.loads(json.dumps(one).replace(EXAMPLE_SESSION, session))
+            for one in [tool.example, *self._samples[tool.name]]
+        ]
+        for number in range(calls):
+            self.edit_code(values)
+            example, made = values.chance.choice(examples), values.fitting(tool.input_schema)
+            mixed = example | {key: made[key] for key in made if values.chance.random() < 0.25}
+            answer = self._send(tool.name, [values.damaged(example), mixed, made][number % 3])
+            if answer and (cursor := answer.data.get("nextCursor")):
+                self._send(tool.name, self._doing[1] | {"cursor": cursor})
 
     def _read_back(self, session, values):
         formats = toolbox()["export_session"].input_schema["properties"]["format"]["enum"]
         for chosen in ("html", values.chance.choice(formats)):
             self._send("export_session", {"sessionId": session, "format": chosen})
         self._send("resume", {"sessionId": session})
+        self._send("resume", {})
 
     def _send(self, tool, arguments):
+        if "waitSeconds" in arguments:
+            arguments = arguments | {"waitSeconds": 0.001}
         self._doing, started = (tool, arguments), time.monotonic()
         try:
             answer = self.store.send(tool, arguments)
@@ -147,17 +161,5 @@ def sample_calls():
 
 def sample_files():
     paths = [path for folder in SAMPLE_FOLDERS for path in sorted((DATA / folder).glob("*.json*"))]
-    return [path.read_bytes() for path in paths]
-
-
-def damaged_file(content, values, number):
-    """Mostly its values are damaged, and every fourth time its bytes."""
-    if number % 4 == 3:
-        start = values.chance.randrange(len(content))
-        end = values.chance.choice([start, start + 1, start + 40, len(content)])
-        return content[:start] + values.chance.randbytes(number % 3) + content[end:]
-    try:
-        return json.dumps(values.damaged(json.loads(content))).encode()
-    except ValueError:
-        lines = values.damaged([json.loads(line) for line in content.splitlines() if line])
-        return "\n".join(map(json.dumps, lines)).encode()
+    made = [(name, make(4).encode()) for name, make in BY_NAME.items()]
+    return made + [("sample.json", path.read_bytes()) for path in paths]

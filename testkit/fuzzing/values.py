@@ -1,7 +1,10 @@
 """Seeded random JSON: values that fit a schema, and damage to values that already exist."""
 
 import copy
+import json
 import random
+
+from testkit.fuzzing import formulas
 
 # Few names, so that the ids and references of one call often meet.
 NAMES = ["a", "b", "c", "A", "x", "n1", "n2", "n3"]
@@ -21,6 +24,7 @@ TEXTS = [
     ],
     *["x > 1", "x + y <= 3", "a -> b", "not a", "x^2", "((((", "9**9**9", "T(n) = 2T(n/2) + n"],
     *["2026-02-30", "2026-01-05", "0001-01-01T00:00:00Z", "9999-12-31", "n99", "#n1", "a#n1"],
+    *["fact:", "file:", "file:db.py#", "db.py", "a/../db.py", "none", "=a", "=n6.low", "a = a"],
 ]
 NUMBERS = [0, 1, -1, 2, 3, 10, 0.5, 0.1, 0.999, -0.0, 1e-320, 1e-18, 1e18, 1e308, -1e308, 2**63 - 1]
 STRAYS = [None, True, [], {}, [[]], [None], [{}], {"": None}, [[0]], ["a", "a"]]
@@ -36,6 +40,10 @@ class Values:
         chance, kind = self.chance, schema.get("type")
         if name in self.known and chance.random() < 0.9:
             return copy.deepcopy(chance.choice(self.known[name]))
+        if name == "lines" and "ref" in self.known:
+            return [
+                formulas.line(chance, self.known["ref"]) for _ in range(chance.choice([1, 1, 3]))
+            ]
         if "enum" in schema:
             return chance.choice(schema["enum"])
         if kind == "object":
@@ -86,6 +94,8 @@ class Values:
             holder.append(copy.deepcopy(old))
         elif roll < 0.45:
             holder[key] = copy.deepcopy(self.chance.choice(alike))
+        elif roll < 0.55 and type(old) in (int, float):
+            holder[key] = self.chance.choice(["=a", "=c", "=x"])
         elif roll < 0.85 and type(old) in (str, int, float):
             holder[key] = self.chance.choice(TEXTS if isinstance(old, str) else NUMBERS)
         else:
@@ -97,3 +107,24 @@ def places(value):
         for key in value if isinstance(value, dict) else range(len(value)):
             yield value, key
             yield from places(value[key])
+
+
+def damaged_file(content, values, number):
+    """Mostly its values or lines are damaged, and every fourth time its bytes."""
+    if number % 4 == 3:
+        return damaged_bytes(content, values)
+    if not content.lstrip().startswith((b"{", b"[")):
+        lines = values.damaged([line.split(" ") for line in content.decode().split("\n")])
+        joined = (" ".join(map(str, one)) if isinstance(one, list) else str(one) for one in lines)
+        return "\n".join(joined).encode(errors="surrogatepass")
+    try:
+        return json.dumps(values.damaged(json.loads(content))).encode()
+    except ValueError:
+        lines = values.damaged([json.loads(line) for line in content.splitlines() if line])
+        return "\n".join(map(json.dumps, lines)).encode()
+
+
+def damaged_bytes(content, values):
+    start = values.chance.randrange(len(content))
+    end = values.chance.choice([start, start + 1, start + 40, len(content)])
+    return content[:start] + values.chance.randbytes(values.chance.randrange(3)) + content[end:]

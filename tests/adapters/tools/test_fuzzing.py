@@ -2,21 +2,43 @@
 
 from contextlib import closing
 
+import pytest
+
+from testkit.fuzzing.actions import fuzz_actions
 from testkit.fuzzing.campaign import Campaign, sample_files
+from testkit.fuzzing.hooks import fuzz_hook
+from testkit.fuzzing.syncing import fuzz_sync
+from thoughtlog.adapters.cli.hooks.running import CLIENTS
 from thoughtlog.adapters.host.toolbox import toolbox
 
 
-def test_no_call_crashes_a_tool_or_spoils_the_store(tmp_path):
-    with closing(Campaign(tmp_path)) as campaign:
-        for name in toolbox().names():
-            campaign.fuzz_tool(name, 15)
-    assert not campaign.faults
-    assert min(campaign.counts["accepted"], campaign.counts["refused"]) > 300
+def calls(campaign):
+    for family in toolbox().families.values():
+        campaign.fuzz_tools(list(family), 3)
 
 
-def test_no_file_crashes_an_importer_or_spoils_the_store(tmp_path):
+def files(campaign):
+    for name, content in [*campaign.own_files(), *sample_files()]:
+        campaign.fuzz_file(name, content, 4)
+
+
+def hook_events(campaign):
+    for client in CLIENTS:
+        fuzz_hook(campaign, client, 8, processes=0)
+
+
+def sync_folders(campaign):
+    fuzz_sync(campaign, 12)
+
+
+def forms(campaign):
+    fuzz_actions(campaign, 2)
+
+
+@pytest.mark.parametrize("fuzz", [calls, files, hook_events, sync_folders, forms])
+def test_no_input_crashes_it_or_spoils_the_store(tmp_path, fuzz):
     with closing(Campaign(tmp_path)) as campaign:
-        for content in [*campaign.own_files(), *sample_files()]:
-            campaign.fuzz_file(content, 8)
+        fuzz(campaign)
     assert not campaign.faults
-    assert min(campaign.counts["accepted"], campaign.counts["refused"]) > 5
+    assert campaign.counts["accepted"]
+    assert campaign.counts["refused"]

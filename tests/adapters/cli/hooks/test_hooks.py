@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from testkit.connections import COMMAND, environment
+from testkit.hook_events import documented
 from testkit.invoking import invoke
 from testkit.repositories import make_repository
 from thoughtlog.adapters.cli.hooks.conversation import Conversation
@@ -20,7 +21,6 @@ CODE = "def acquire_slot(wait_seconds=30):\n    return wait_seconds\n"
 SLOT = "acquire_slot in pool.py takes wait_seconds."
 KAFKA = "Order events go through Kafka, so that billing can replay them."
 ASKED = "Should order events move from Kafka to a queue?"
-PATCH = "*** Begin Patch\n*** Update File: pool.py\n@@\n-a\n+b\n*** End Patch"
 
 
 class Shop:
@@ -64,34 +64,6 @@ def shop(tmp_path, connect, monkeypatch):
     return Shop(tmp_path, connect, monkeypatch)
 
 
-def documented(client, root):
-    """The client's start, prompt, read and edit."""
-    file, cwd = str(root / "pool.py"), {"cwd": str(root), "transcript_path": "/none.jsonl"}
-    names = ["SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUse"]
-    common, start = cwd | {"session_id": "a1"}, {"source": "startup"}
-    read, edit = ("Read", {"file_path": file}), ("Edit", {"file_path": file, "old_string": "a"})
-    if client == "codex":
-        common |= {"model": "m", "permission_mode": "default"}
-        read = "Bash", {"command": "sed -n '1,200p' pool.py"}
-        edit = "apply_patch", {"command": PATCH}
-    elif client == "gemini":
-        names = ["SessionStart", "BeforeAgent", "AfterTool", "AfterTool"]
-        common |= {"timestamp": "2026-12-25T10:00:00Z"}
-        read, edit = ("read_file", {"file_path": "pool.py"}), ("replace", {"file_path": file})
-    elif client == "cursor":
-        names = ["sessionStart", "beforeSubmitPrompt", "postToolUse", "postToolUse"]
-        common = {"conversation_id": "a1", "workspace_roots": [str(root)], "transcript_path": None}
-        start, edit = {"session_id": "a1"}, ("Write", {"file_path": file})
-    elif client == "vscode":
-        common, start = cwd | {"sessionId": "a1"}, {"source": "new"}
-        read = "read_file", {"filePath": file, "startLine": 1}
-        edit = "multi_replace_string_in_file", {"replacements": [{"filePath": file}]}
-    tools = [{"tool_name": name, "tool_input": given} for name, given in (read, edit)]
-    key = "hookEventName" if client == "vscode" else "hook_event_name"
-    own = [start, {"prompt": ASKED}, *tools]
-    return [(name, common | {key: name} | one) for name, one in zip(names, own, strict=True)]
-
-
 @pytest.mark.parametrize("client", ["claude-code", "codex", "gemini", "cursor", "vscode"])
 def test_each_clients_events_are_answered_in_its_form(shop, client):
     def told(name, event):
@@ -105,7 +77,7 @@ def test_each_clients_events_are_answered_in_its_form(shop, client):
         assert printed == expected | ({"additionalContext": text} if client == "vscode" else {})
         return text
 
-    start, prompt, read, edit = documented(client, shop.root)
+    start, prompt, read, edit = documented(client, shop.root, "pool.py", ASKED)
     shop.remember("Prices are integer cents.")
     assert "Prices are integer cents. (maria, " in told(*start)
     kafka, slot = shop.remember(KAFKA), shop.remember(SLOT)
