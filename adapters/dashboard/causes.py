@@ -1,7 +1,8 @@
 """The cards of the front page and of Stale: each is a change, with what it made stale."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -9,6 +10,7 @@ from markupsafe import Markup
 from thoughtlog.adapters.dashboard.code import cited_code
 from thoughtlog.adapters.dashboard.origins import Origin, origin_of
 from thoughtlog.adapters.dashboard.rows import FactRow, TaskRow
+from thoughtlog.adapters.dashboard.step_forms import answer_forms, step_forms
 from thoughtlog.adapters.dashboard.visit import SECOND, Visit, link, step_link
 from thoughtlog.adapters.exporters.viewer.markdown import without_markup
 from thoughtlog.kernel.log import clock
@@ -17,7 +19,7 @@ from thoughtlog.kernel.log.references import Reference
 from thoughtlog.kernel.wording import counted, titled
 from thoughtlog.projections.memory.facts import Fact
 from thoughtlog.projections.queries.causes import Cause
-from thoughtlog.projections.queries.outlines import Outlines
+from thoughtlog.projections.queries.outlines import Outlines, title_of
 from thoughtlog.projections.queries.stale import Subject
 from thoughtlog.projections.session.state import Answer, Node
 from thoughtlog.projections.tasks.state import Task
@@ -35,8 +37,8 @@ class Row(NamedTuple):
     place: str
     agent: str
     time: int | None
-    item: FactRow | TaskRow | None
-    """For its forms."""
+    item: FactRow | TaskRow | Callable[[], Markup] | None
+    """What its forms are drawn from, or for a step or an answer, what draws them."""
     is_direct: bool
     """It rests on the change itself, and not only on something that this made stale."""
 
@@ -69,7 +71,7 @@ def cards(
             cause,
             origin_of(visit, cause),
             cited_code(visit, card_id, map(str, cause.grounds)),
-            ", ".join(tally),
+            ", ".join(one.replace(" ", "\N{NO-BREAK SPACE}") for one in tally),
             [_row(visit, outlines, cause, one) for one in fresh],
             [_row(visit, outlines, cause, one) for one in again],
             len(cause.subjects) - len(fresh) - len(again),
@@ -88,7 +90,7 @@ def _noun(subject: Subject) -> str:
 
 def _row(visit: Visit, outlines: Outlines, cause: Cause, subject: Subject) -> Row:
     text, time = subject.text[:_TEXT_LENGTH], None
-    item: FactRow | TaskRow | None = None
+    item: FactRow | TaskRow | Callable[[], Markup] | None
     match source := subject.source:
         case Fact(entity, one):
             target = link("memory", fact=one.id) if one else link("memory", entity=entity.name)
@@ -101,12 +103,14 @@ def _row(visit: Visit, outlines: Outlines, cause: Cause, subject: Subject) -> Ro
             agent, time = source.agent, source.created
         case Node():
             text, target = without_markup(titled(source.step.title, text)), step_link(subject.ref)
-            place = outlines.by_id[Reference.parse(subject.ref).home].title
+            session = outlines.states[Reference.parse(subject.ref).home]
+            place, item = title_of(session), partial(step_forms, visit, session, source)
             agent, time = source.agent, source.time
         case Answer():
             text, target = without_markup(text), link("session", subject.ref, answer="*")
-            place, agent = outlines.by_id[subject.ref].title, source.agent
-            time = visit.snapshot.timeline.time_at(source.position)
+            session = outlines.states[subject.ref]
+            place, item = title_of(session), partial(answer_forms, visit, session)
+            agent, time = source.agent, visit.snapshot.timeline.time_at(source.position)
     row_id = f"stale-{label_part(subject.kind, subject.ref)}"
     refs = map(Reference.parse, subject.rests_on)
     is_direct = not (subject.rests_on and cause.grounds) or any(

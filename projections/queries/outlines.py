@@ -7,14 +7,17 @@ from msgspec import msgpack
 
 from thoughtlog.kernel import Snapshot
 from thoughtlog.kernel.letters import basic_letters
+from thoughtlog.kernel.log.port import filings, unchecked_rows
+from thoughtlog.kernel.log.record import read_header
 from thoughtlog.kernel.wording import distinct, one_line
-from thoughtlog.projections.anchors.view import CheckoutView
+from thoughtlog.projections.anchors.view import CheckoutView, Marks
 from thoughtlog.projections.queries.stale import Subject, session_subjects
 from thoughtlog.projections.session.catalogue import project_tags
 from thoughtlog.projections.session.fold import SESSION, Note
 from thoughtlog.projections.session.state import Session
 
 _PREFIX = SESSION.stream("")
+_MOST_HEADERS_READ = 500
 _GIST_LENGTH = 400
 _TITLE_LENGTH = 200
 _decode_note = msgpack.Decoder(Note).decode
@@ -56,7 +59,8 @@ class Outlines(NamedTuple):
     """Deleted ones too."""
     states: dict[str, Any] = {}
     """For `Grounds`, which adds to it. The shared cache of folds holds too few sessions."""
-    versions: dict[str, object] = {}
+    marks: dict[str, Marks] = {}
+    position: int = 0
     basis: object = None
 
     def at(self, snapshot: Snapshot, project: str) -> "Outlines":
@@ -64,20 +68,20 @@ class Outlines(NamedTuple):
         basis = (snapshot.head.generation, tags)
         old = self if self.basis == basis else Outlines()
         marks = snapshot.marks if isinstance(snapshot, CheckoutView) else {}
-        new = Outlines({}, {}, {}, basis)
-        for label, position, note in snapshot.filings(_PREFIX):
-            name = label.removeprefix(_PREFIX)
-            version = new.versions[name] = (position, marks.get(label))
-            if old.versions.get(name) == version:
-                if name in old.by_id:
-                    new.by_id[name] = old.by_id[name]
-                if name in old.states:
-                    new.states[name] = old.states[name]
-            elif _decode_note(note).project in tags:
+        new = Outlines(dict(old.by_id), {}, marks, snapshot.position, basis)
+        notes = _written_between(snapshot, *sorted((old.position, snapshot.position)))
+        remarked = (one for one in {*marks, *old.marks} if marks.get(one) != old.marks.get(one))
+        changed = {one.removeprefix(_PREFIX) for one in (*notes, *remarked)}
+        # The keys of other views have a colon. Those stay in the shared cache.
+        kept = (name for name in list(old.states) if name not in changed and ":" not in name)
+        new.states.update((name, old.states[name]) for name in kept)
+        for name in sorted(changed):
+            note = notes.get(_PREFIX + name)
+            if new.by_id.pop(name, None) or (note and _decode_note(note).project in tags):
                 session = snapshot.state(SESSION, name)
                 if session.id:
-                    new.by_id[name] = _outline(session)
-                    if new.by_id[name].is_flagged:
+                    outline = new.by_id[name] = _outline(session)
+                    if outline.is_flagged:
                         new.states[name] = session
         return new
 
@@ -104,6 +108,16 @@ def named_by(outlines: Iterable[Outline], given: str) -> list[Outline]:
 
 def title_of(session: Session) -> str:
     return one_line(session.title or session.problem, _TITLE_LENGTH) or "Untitled"
+
+
+def _written_between(snapshot: Snapshot, after: int, upto: int) -> dict[str, bytes]:
+    """The streams of sessions that have a record there, each with a note from the index."""
+    if upto - after > _MOST_HEADERS_READ:
+        found = filings(snapshot.log, _PREFIX, upto)
+        return {one.label: one.note for one in found if one.position > after}
+    headers = (read_header(*row)[1] for row in unchecked_rows(snapshot.log, after, upto))
+    labels = (pair for header in headers for pair in header.labels.items())
+    return {label: note for label, note in labels if label.startswith(_PREFIX)}
 
 
 def _outline(session: Session) -> Outline:

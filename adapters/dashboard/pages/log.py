@@ -14,6 +14,7 @@ from thoughtlog.kernel.log.record import Record
 from thoughtlog.kernel.wording import one_line, shortened
 from thoughtlog.projections.queries.calls import Selection
 from thoughtlog.projections.queries.outlines import Outline, Outlines, named_by
+from thoughtlog.projections.session.catalogue import matching_ids
 from thoughtlog.projections.session.fold import SESSION
 
 PAGE_SIZE = 100
@@ -34,9 +35,11 @@ def render(visit: Visit) -> Markup:
     upto = min(visit.number("upto", snapshot.position), snapshot.position)
     given = visit.text("session").strip()
     named = _sessions_named(outlines, given) if given else []
-    session = named[0] if len(named) == 1 else None
+    # An id may be that of another project's session.
+    ids = [one.id for one in named] or matching_ids(snapshot, given)
+    session = ids[0] if len(ids) == 1 else None
     selection = Selection(
-        session.id if session else None,
+        session,
         None if session else visit.project,
         visit.text("tool") or None,
         visit.text("agent") or None,

@@ -5,12 +5,15 @@ import time
 from html import unescape
 
 import pytest
+from playwright.sync_api import expect
 
 from testkit import sample_sessions
+from testkit.dashboard import PERSON
 from testkit.graphs import chain
 from tests.adapters.bundles.sync.team import Member
 from tests.adapters.workspace.conftest import folder, repo  # noqa: F401
 from thoughtlog.projections.queries import outlines
+from thoughtlog.projections.queries.outlines import Outlines
 from thoughtlog.projections.queries.stale import stale_reasoning, stale_work
 
 
@@ -235,3 +238,77 @@ def test_an_empty_project_says_where_it_reads_and_which_has_data(connect, dashbo
         assert "thoughtlog install" in page
     keep(connect(THOUGHTLOG_PROJECT="shop"), "It sells tea")
     assert 'href="/?project=shop#/attention"' in dashboard.html("attention")
+
+
+def test_the_place_of_a_database_is_given_without_its_password(database_url, dashboard):
+    joint = "&" if "?" in database_url else "?"
+    dashboard.start(THOUGHTLOG_DATABASE_URL=f"{database_url}{joint}sslpassword=hunter2")
+    page = dashboard.html("attention")
+    assert "postgresql://" in page
+    assert "hunter2" not in page
+
+
+def test_outlines_that_follow_the_log_equal_new_ones(repo, connect, monkeypatch):  # noqa: F811
+    monkeypatch.setattr(outlines, "_MOST_HEADERS_READ", 3)
+    agent = connect(THOUGHTLOG_WORKSPACE=repo.root)
+    first = decide(agent, "Retry?", "In the pool", basedOn=["file:src/db.py#Pool.acquire"])
+    second = decide(agent, "Callers?", "They need not", basedOn=[f"{first}#n2"])
+    decide(connect(THOUGHTLOG_PROJECT="other"), "Elsewhere", "Yes")
+    for old, new in (("retry_limit", "attempts"), ("attempts", "retry_limit")):
+        repo.edit(old, new)
+        agent.call("fork_session", sessionId=second)
+    agent.call("revise_step", sessionId=first, nodeId="n2", newContent="In each caller")
+    agent.call("delete_session", sessionId=second)
+    now, followed, counts = agent.runtime.seen(agent.caller), Outlines(), []
+    positions = range(now.position + 1)
+    for position in (*positions, *reversed(positions), now.position):
+        followed = followed.at(then := now.at(position), "default")
+        assert followed.by_id == Outlines().at(then, "default").by_id
+        counts.append(len(followed.flagged()))
+    assert counts[: len(positions)] == [0, 0, 0, 0, 2, 3, 0, 0, 4, 3]
+
+
+def test_a_person_clears_the_page_from_the_page(repo, connect, dashboard):  # noqa: F811
+    agent = connect("ann", THOUGHTLOG_WORKSPACE=repo.root)
+    keep(agent, "`Pool.acquire` takes a `retry_limit`")
+    code = ["file:src/db.py#Pool.acquire"]
+    session = decide(agent, "Who retries?", "The pool does", basedOn=code)
+    plan(agent, "Drop the loops of callers", basedOn=[f"{session}#n2"])
+    page = dashboard.open(THOUGHTLOG_WORKSPACE=repo.root)
+    expect(page.get_by_role("navigation", name="Sections").locator("a").first).to_have_attribute(
+        "aria-current", "page"
+    )
+    expect(page.get_by_text("Nothing needs you")).to_be_visible()
+
+    repo.edit("retry_limit", "attempts")
+    card = page.get_by_role("article", name="Pool.acquire changed")
+    expect(card.locator("h3")).to_contain_text("1 fact, 1 decision, 1 task, 1 step")
+    expect(card.locator("del").first).to_contain_text("retry_limit=3")
+    expect(card.locator("ins").first).to_contain_text("attempts=3")
+    keep(agent, "CI runs on Python 3.9", about="CI")
+    keep(agent, "CI now runs on Python 3.12", about="CI")
+    agent.call("update_tasks", id=plan(agent, "Publish"), status="blocked", note="No token")
+    expect(page.get_by_role("link", name="All 3")).to_be_visible()
+    dashboard.check_accessibility()
+
+    def act(name, **fields):
+        button = page.get_by_role("button", name=re.compile(f"^{name}:"))
+        button.press("Enter")
+        for label, text in fields.items():
+            dashboard.form().get_by_label(label.replace("_", " ")).last.fill(text)
+            dashboard.form().locator("[data-label]").press("Enter")
+        expect(button).to_have_count(0)
+
+    act("Replace", What_is_true="`Pool.acquire` takes `attempts`")
+    expect(card.locator("h3")).to_contain_text("changed: 1 decision, 1 task, 1 step")
+    act("Confirm", Why_it_still_holds="Only a name changed")
+    expect(card).to_have_count(0)
+    act("Replace with newer")
+    act("Unblock", Note="Here is one")
+    expect(page.get_by_text("Nothing needs you")).to_be_visible()
+    expect(page.locator("#activity li").first).to_contain_text(f"{PERSON} put back Publish")
+
+    page.get_by_role("link", name="All changes in the log").click()
+    page.get_by_label("Agent").select_option(PERSON)
+    tools = ["update_tasks", "remember", "confirm_step", "remember", "check_code"]
+    expect(page.locator("#calls summary b")).to_have_text(tools)
