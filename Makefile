@@ -1,7 +1,7 @@
 # Needs only Python 3.11 or later. Each target sets up what it uses in .venv.
 PYTHON ?= python3
 BIN := $(if $(filter Windows_NT,$(OS)),.venv/Scripts,.venv/bin)
-INSTALL ?= $(BIN)/python -m pip install
+INSTALLER ?= $(BIN)/python -m pip install
 PYTEST := $(BIN)/python -m pytest -q -n auto --dist worksteal
 
 .PHONY: demo test quick lint bench docs
@@ -31,5 +31,5 @@ docs: .venv/with-test
 	$(PYTHON) -m venv .venv
 
 .venv/with-%: pyproject.toml .venv/pyvenv.cfg
-	$(INSTALL) --quiet --editable ".$(if $(filter nothing,$*),,[$*])"
+	$(INSTALLER) --quiet --editable ".$(if $(filter nothing,$*),,[$*])"
 	@touch $@

@@ -9,8 +9,8 @@ from hypothesis import is_hypothesis_test
 
 _SLOW_FIXTURES = {"browser", "cli", "npm", "postgres", "serve"}
 _SLOW_NAMES = {
-    *("COMMAND", "HttpServer", "Popen", "Remote", "Server", "quick_command", "run_command"),
-    *("executable", "importorskip", "run_state_machine_as_test", "which"),
+    *("COMMAND", "Campaign", "HttpServer", "Popen", "Remote", "Server", "executable"),
+    *("importorskip", "quick_command", "run_command", "run_state_machine_as_test", "which"),
 }
 _PASSED = "thoughtlog/passed"
 
@@ -37,12 +37,16 @@ def pytest_collection_modifyitems(config, items):
 
 def _is_slow(test):
     parameters = test.callspec.params if hasattr(test, "callspec") else {}
-    if _SLOW_FIXTURES.intersection(test.fixturenames) or parameters.get("backend") == "postgres":
-        return True
-    if is_hypothesis_test(test.function):
-        return True
     fixtures = [found[-1].func for found in test._fixtureinfo.name2fixturedefs.values()]
-    return any(not _SLOW_NAMES.isdisjoint(_names_in(one)) for one in [test.function, *fixtures])
+    names = set().union(*map(_names_in, [test.function, *fixtures]))
+    return bool(
+        _SLOW_FIXTURES.intersection(test.fixturenames)
+        or _SLOW_NAMES & names
+        or is_hypothesis_test(test.function)
+        # These two ask for a slow fixture only as they run.
+        or parameters.get("backend") == "postgres"
+        or ("dashboard" in test.fixturenames and "open" in names)
+    )
 
 
 @cache

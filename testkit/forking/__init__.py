@@ -28,7 +28,11 @@ def quick_command(environ):
     if not _MAY_FORK or any(name.startswith(_READ_AT_START) for name in environ):
         return THOUGHTLOG
     with _starting:
-        return [sys.executable, "-I", "-S", str(_HERE / "launcher.py"), _parent()]
+        return launcher_command(_parent())
+
+
+def launcher_command(address):
+    return [sys.executable, "-I", "-S", str(_HERE / "launcher.py"), address]
 
 
 @cache

@@ -12,7 +12,8 @@ import threading
 from contextlib import suppress
 
 import testkit.faults.warming  # noqa: F401
-from thoughtlog.adapters.cli import main
+from testkit.forking import launcher_command
+from thoughtlog.adapters.cli import demo, main
 
 
 def await_launcher(address):
@@ -80,6 +81,7 @@ def run_command():
 
 
 if __name__ == "__main__":
+    demo._THOUGHTLOG = launcher_command(sys.argv[1])  # it starts processes of its own
     with await_launcher(sys.argv[1]) as launcher:
         take_over(launcher)
         if command := os.fork():

@@ -1,5 +1,6 @@
 """Chromium, for the tests of the viewer and of the dashboard."""
 
+import asyncio
 import shutil
 
 import pytest
@@ -12,15 +13,30 @@ _QUIET = [
 ]
 
 
-# Per module, because Playwright keeps an event loop running that other tests must not meet.
-@pytest.fixture(scope="module")
-def browser():
+@pytest.fixture(scope="session")
+def chromium(pytestconfig):
+    """The browser and Playwright's event loop. Tests take `browser`."""
+    if pytestconfig.option.markexpr == "not slow":
+        pytest.skip("a test that uses the browser is slow")  # and it may be half installed
     playwright = pytest.importorskip("playwright.sync_api")
     found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
     program = next(found, None) or pytest.skip("Chromium is not installed")
     playwright.expect.set_options(timeout=20_000)
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program, args=_QUIET)
+        loop = asyncio.get_running_loop()
+        yield driver.chromium.launch(executable_path=program, args=_QUIET), loop
+        asyncio._set_running_loop(loop)
+
+
+@pytest.fixture(scope="module")
+def browser(chromium):
+    """Playwright keeps its loop marked as running, which the other modules must not meet."""
+    launched, loop = chromium
+    asyncio._set_running_loop(loop)
+    yield launched
+    for context in launched.contexts:
+        context.close()
+    asyncio._set_running_loop(None)
 
 
 @pytest.fixture(scope="module")

@@ -121,7 +121,7 @@ def test_commands_that_do_not_serve_never_load_the_sdk(store, cli):
 
 
 def test_the_demo_tells_its_story_without_touching_the_users_store(cli, tmp_path):
-    done = cli("demo", "--keep", tmp_path / "kept")
+    done = cli("demo", "--keep", tmp_path / "kept", PYTHONHASHSEED=0)  # so nothing is forked
     assert (done.code, done.err, (tmp_path / "store").exists()) == (0, "", False)
     scenes = re.split(r"^\d\. ", done.out, flags=re.MULTILINE)[1:]
     replies = ["\n".join(re.findall("│(.*)", scene)) for scene in scenes]
