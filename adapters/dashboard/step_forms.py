@@ -13,6 +13,7 @@ from thoughtlog.adapters.exporters.viewer.panel import Additions
 from thoughtlog.kernel.log.references import Reference
 from thoughtlog.kernel.wording import heading
 from thoughtlog.projections.anchors.events import Owner
+from thoughtlog.projections.provenance.changes import stale_steps_under
 from thoughtlog.projections.provenance.grounds import Grounds
 from thoughtlog.projections.session.state import Node, Session
 
@@ -57,13 +58,14 @@ def _may_write(visit: Visit) -> bool:
 def _to_settle_first(
     visit: Visit, session: Session, supports: Iterable[str]
 ) -> list[tuple[str, str]]:
-    """References and names of the stale things that would keep it stale if it were confirmed."""
+    """References and names of what would keep it stale if it were confirmed, premises first."""
     grounds = Grounds(visit.snapshot)
-    latest = (grounds.versions(Reference.parse(one, session.id))[-1] for one in supports)
+    latest = [grounds.versions(Reference.parse(one, session.id))[-1] for one in supports]
+    facts = ((ref, grounds.standing(ref)) for ref in dict.fromkeys(latest) if ref.kind)
+    steps = stale_steps_under(grounds, map(str, latest))
     return [
-        (str(ref), found.text if ref.kind else f"{ref.item} {found.title}")
-        for ref in dict.fromkeys(latest)
-        if (found := grounds.standing(ref)) and found.stale
+        *((str(ref), f"{ref.item} {step.title}") for ref, step in steps),
+        *((str(ref), fact.text) for ref, fact in facts if fact and fact.stale),
     ]
 
 

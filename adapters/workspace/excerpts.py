@@ -183,10 +183,12 @@ def _shortened(lines: list[Line], anchor: Anchor) -> tuple[Line, ...]:
     ]
     near = {index + step for index in telling for step in range(-_CONTEXT, _CONTEXT + 1)}
     wanted = sorted(near) if telling and len(lines) > _SHOWN_WHOLE else range(_SHOWN_WHOLE)
+    wanted = [index for index in wanted if 0 <= index < len(lines)][:MOST_LINES]
+    margin = min((_indent(text) for n in wanted if (text := lines[n].text).strip()), default=0)
     shown: list[Line] = []
     following = 0
-    for index in [index for index in wanted if 0 <= index < len(lines)][:MOST_LINES]:
+    for index in wanted:
         line, left_out, following = lines[index], index - following, index + 1
-        cut = line.text[:LONGEST_LINE] + "…" * (len(line.text) > LONGEST_LINE)
+        cut = line.text[margin:][:LONGEST_LINE] + "…" * (len(line.text) - margin > LONGEST_LINE)
         shown += [Line("gap", left_out)] * bool(left_out) + [line._replace(text=cut)]
     return (*shown, *[Line("gap", len(lines) - following)] * (following < len(lines)))
