@@ -32,7 +32,8 @@ def way_to_revise(visit: Visit, session: Session, node: Node) -> Way:
         return "revise_stage"
     tool = visit.runtime.tools.find(step.tool) if step.tool and step.data else None
     takes = getattr(tool and tool.arguments, "__struct_fields__", ())
-    return "revise_input" if "revises" in takes else "revise_step"
+    is_bandit = (step.data or {}).get("algorithm") == "bandit"  # its pulls cannot be taken back
+    return "revise_input" if "revises" in takes and not is_bandit else "revise_step"
 
 
 def step_to_revise(visit: Visit, form: Form) -> tuple[Session, Node]:

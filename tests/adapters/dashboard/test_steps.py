@@ -1,12 +1,18 @@
 """A step's panel on the dashboard: what it shows, and what a person does there."""
 
+import json
+import re
+from html import unescape
+
 import pytest
 from playwright.sync_api import expect
 
 from testkit import sample_sessions
+from testkit.connections import shared
 from testkit.dashboard import PERSON
 from testkit.pages import badged, card, html_of
 from tests.adapters.workspace.conftest import agent, folder, repo  # noqa: F401
+from thoughtlog.projections.session.fold import SESSION
 
 ACQUIRE = "file:src/db.py#Pool.acquire"
 MARKDOWN = """\
@@ -165,6 +171,28 @@ def test_a_step_that_a_tool_made_is_revised_through_that_tool(store, dashboard):
     )
 
 
+def test_every_sample_method_gets_the_same_arguments_from_its_untouched_form(store, dashboard):
+    repeated = 0
+    for line in shared("calls", "methods.jsonl").read_text(encoding="utf-8").splitlines():
+        tool = store.runtime.tools.find((call := json.loads(line))["tool"])
+        if "revises" not in tool.arguments.__struct_fields__:
+            continue
+        session = begin(store)
+        step = store.call(call["tool"], **call["arguments"] | {"sessionId": session}).get("nodeId")
+        if 'data-action="revise_input"' in (
+            html := dashboard.html(f"panels/{session}?step={step}")
+        ):
+            fields = dict(re.findall(r'<input name="(\w+)" type="text" value="([^"]*)"', html))
+            fields |= dict(re.findall(r'<textarea name="(\w+)"[^>]*>\n([^<]*)', html))
+            typed = {name: unescape(text) for name, text in fields.items()}
+            answer = dashboard.post("revise_input", f"{session}#{step}", **typed)
+            assert answer["done"], (call["tool"], answer["html"])
+            *_, old, new = store.runtime.now().state(SESSION, session).nodes
+            assert (new.step.revision_of, new.step.data) == (step, old.step.data), call["tool"]
+            repeated += 1
+    assert repeated > 25
+
+
 def test_no_form_is_offered_that_would_have_no_effect(store, dashboard):
     session = begin(store)
     for parent in ("n1", "n2", "n3"):
@@ -210,15 +238,20 @@ def test_grounds_go_by_their_words_and_say_what_changed(grounded, repo, dashboar
     expect(panel(page).locator(".grounds li")).to_contain_text(["Orders", "was edited"])
 
 
-def test_only_a_trusted_visit_of_the_present_holds_source_code(grounded, agent, repo, dashboard):  # noqa: F811
+def test_only_a_trusted_visit_of_the_present_holds_source_code(
+    grounded, agent, repo, dashboard, serve
+):  # noqa: F811
     dashboard.start(THOUGHTLOG_WORKSPACE=repo.root)
     path = f"panels/{grounded}?step=n2"
     assert "wait_for_slot" in dashboard.html(path)
     position = agent.call("get_session", sessionId=grounded)["position"]
+    server = serve(THOUGHTLOG_WORKSPACE=repo.root)
+    chat = server.ask("read_resource", f"thoughtlog://views/{grounded}/{position}")
     without = [
         dashboard.html(path, trusted=False),
         dashboard.html(f"{path}&at={position - 1}"),
         html_of(agent, grounded),
+        chat.contents[0].text,
     ]
     for html in without:
         assert "src/db.py#Pool.acquire" in html
