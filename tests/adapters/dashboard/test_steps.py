@@ -1,5 +1,7 @@
 """A step's panel on the dashboard: what it shows, and what a person does there."""
 
+# ruff: noqa: F811 (fixtures are imported)
+
 import json
 import re
 from html import unescape
@@ -215,7 +217,7 @@ def test_no_form_is_offered_that_would_have_no_effect(store, dashboard):
 
 
 @pytest.fixture
-def grounded(agent, repo):  # noqa: F811
+def grounded(agent, repo):
     """A step on a fact that was replaced and on code that was edited, and one above that."""
     fact = agent.call("remember", facts=[{"text": "Peak is 50/s", "about": "Orders"}])["facts"][0]
     session = begin(agent)
@@ -226,7 +228,7 @@ def grounded(agent, repo):  # noqa: F811
     return session
 
 
-def test_grounds_go_by_their_words_and_say_what_changed(grounded, repo, dashboard):  # noqa: F811
+def test_grounds_go_by_their_words_and_say_what_changed(grounded, repo, dashboard):
     page = dashboard.open(f"#/session/{grounded}/n2", THOUGHTLOG_WORKSPACE=repo.root)
     tags = ["fact, since replacedPeak is 50/s", "code, since changeddb.py#Pool.acquire"]
     expect(page.locator(".tag.amiss")).to_have_text(tags)
@@ -240,7 +242,7 @@ def test_grounds_go_by_their_words_and_say_what_changed(grounded, repo, dashboar
 
 def test_only_a_trusted_visit_of_the_present_holds_source_code(
     grounded, agent, repo, dashboard, serve
-):  # noqa: F811
+):
     dashboard.start(THOUGHTLOG_WORKSPACE=repo.root)
     path = f"panels/{grounded}?step=n2"
     assert "wait_for_slot" in dashboard.html(path)
