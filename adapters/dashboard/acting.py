@@ -85,7 +85,8 @@ def _writer(visit: Visit) -> Runtime:
     if isinstance(runtime.log, AwaitedLog):
         runtime.log.create()
     # Another project's texts must not be anchored in this workspace's code, or checked against it.
-    is_foreign = runtime.checkout.workspace and not visit.workspace
+    root = runtime.checkout.root
+    is_foreign = root and root.is_dir() and not visit.workspace
     return runtime.service(_without_workspace) if is_foreign else runtime
 
 

@@ -30,9 +30,6 @@ class Form:
     def optional(self, name: str) -> str | None:
         return self.text(name).strip() or None
 
-    def all(self, name: str) -> list[str]:
-        return [value for value in self.fields.get(name, ()) if value]
-
 
 class Shown(NamedTuple):
     """An item as it is now."""

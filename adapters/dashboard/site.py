@@ -48,8 +48,7 @@ class Site:
         ]
 
     def _shell(self, _: Request) -> Response:
-        sections = [name for name in _SECTIONS if name in _PAGES]
-        return respond(whole_page(fill("shell.html", sections=sections)))
+        return respond(whole_page(fill("shell.html", sections=_SECTIONS)))
 
     def _head(self, request: Request) -> Response:
         access, snapshot = self._guard.access(request.headers), self._runtime.now()

@@ -11,7 +11,6 @@ from markupsafe import Markup
 from thoughtlog.adapters.dashboard.assets import fill
 from thoughtlog.adapters.dashboard.forms import ACTIONS, digest
 from thoughtlog.adapters.dashboard.projects import Projects
-from thoughtlog.adapters.host.person import person_name
 from thoughtlog.adapters.runtime.wiring import Runtime
 from thoughtlog.kernel import Refusal, Snapshot
 from thoughtlog.kernel.log.clock import iso
@@ -48,10 +47,6 @@ class Visit:
     def workspace(self) -> "Workspace | None":
         """The only way to source code. None if it is not this project's, or not for this visit."""
         return self.runtime.service(Projects).workspace_of(self.project) if self.trusted else None
-
-    @property
-    def person(self) -> str:
-        return self.runtime.service(_person)
 
     def projects(self) -> list[str]:
         return self.runtime.service(Projects).titles(self.runtime.now())
@@ -92,10 +87,6 @@ class Visit:
 
     def part(self, template: str, /, **values: Any) -> Markup:
         return fill(template, **{**_HELPERS, "visit": self, **values})
-
-
-def _person(runtime: Runtime) -> str:
-    return person_name(runtime.settings)
 
 
 def link(*path: str, **query: object) -> str:

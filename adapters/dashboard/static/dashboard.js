@@ -37,6 +37,7 @@
   };
 
   const navigate = () => {
+    formDialog.close(); // its item may be of the project that is left
     takeToken();
     markSection();
     refresh();

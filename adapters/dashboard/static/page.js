@@ -54,7 +54,7 @@ function watchViews() {
  */
 function place(fresh, isUpdate) {
   if (!isUpdate) placesLeft.set(shown.identity, main.querySelector(".sheet")?.scrollTop ?? 0);
-  if (isUpdate) keepingAim(() => patch(main, fresh));
+  if (isUpdate) keepingRowsInPlace(() => patch(main, fresh));
   else if (shown.name === pageName() && !views.size) patch(main, fresh, false);
   else main.replaceChildren(...fresh.childNodes);
   watchViews();

@@ -1,4 +1,4 @@
-// Keeps what the reader is about to click where it is.
+// Keeps what the reader is reading, or about to click, where it is.
 
 const ROW = ":is(li, tr, article)[id]";
 const AIMING_MS = 3000;
@@ -37,14 +37,26 @@ function wouldDisturb(old, fresh) {
   return before.slice(0, before.indexOf(row) + 1).some(({ id }, n) => id !== after[n]?.id);
 }
 
+/** @param {Element} sheet */
+function rowsInSight(sheet) {
+  const { top, bottom } = sheet.getBoundingClientRect();
+  return all(sheet, ROW, Element).filter((row) => {
+    const box = row.getBoundingClientRect();
+    return box.height && box.bottom > top && box.top < bottom;
+  });
+}
+
 /**
- * Makes a change, then scrolls by as much as it has moved the row aimed at.
+ * Makes a change, then scrolls by as much as it has moved the row aimed at, or most of those in sight.
+ * The browser's own scroll anchoring does not look into a table that scrolls sideways.
  * @param {() => void} change
  */
-function keepingAim(change) {
-  const row = aimedAt();
-  const top = row?.getBoundingClientRect().top ?? 0;
+function keepingRowsInPlace(change) {
+  const [sheet, aimed] = [document.querySelector(".sheet"), aimedAt()];
+  const rows = aimed ? [aimed] : sheet?.scrollTop ? rowsInSight(sheet) : [];
+  const tops = rows.map((row) => row.getBoundingClientRect().top);
   change();
-  const moved = row?.isConnected ? row.getBoundingClientRect().top - top : 0;
-  if (moved) row?.closest(".sheet")?.scrollBy(0, moved);
+  const moves = rows.flatMap((row, n) => (row.isConnected ? row.getBoundingClientRect().top - tops[n] : []));
+  const median = moves.sort((a, b) => a - b).at(moves.length / 2);
+  if (median) sheet?.scrollBy(0, median);
 }

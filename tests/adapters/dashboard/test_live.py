@@ -53,7 +53,7 @@ def test_nothing_is_lost_under_five_writes_a_second(store, connect, dashboard):
     for number in range(30):
         store.call("plan_tasks", tasks=[{"description": f"Calm {number}"}])
     page = dashboard.open("#/log")
-    sheet, rows = page.locator(".sheet"), page.locator("main details[id]")
+    rows = page.locator("main details[id]")
     with five_writes_a_second(connect("busy")):
         # Each click is aimed first and made later, as a person's is.
         names = [rows.nth(number).get_attribute("id") for number in (8, 5, 2)]
@@ -69,7 +69,7 @@ def test_nothing_is_lost_under_five_writes_a_second(store, connect, dashboard):
         arguments = page.locator(f"#{names[0]} pre").first
         arguments.select_text()
         selected = page.evaluate("String(getSelection())")
-        sheet.evaluate("(sheet) => sheet.scrollBy(0, 300)")
+        arguments.evaluate("(part) => part.scrollIntoView()")
         top = arguments.bounding_box()["y"]
         wait_for_updates(page)
         assert "Calm" in selected == page.evaluate("String(getSelection())")
