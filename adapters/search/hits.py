@@ -90,6 +90,8 @@ def _replaced(passage: Passage, terms: list[str]) -> list[Wording]:
 
 def _excerpt(whole: str, shown: str, terms: list[str]) -> str:
     """Around the longest term that is in `whole` and not in `shown`."""
+    if whole in shown:
+        return ""
     shown, bare = plain(shown).casefold(), plain(whole)
     for term in sorted(terms, key=len, reverse=True):
         if term not in shown and (match := re.search(re.escape(term), bare, re.IGNORECASE)):

@@ -7,7 +7,8 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
-from itertools import accumulate, chain, islice
+from itertools import accumulate, chain, compress, islice, repeat
+from operator import contains
 
 from thoughtlog.adapters.search.english import STOP_WORDS
 from thoughtlog.adapters.search.likeness import odds, reading
@@ -102,12 +103,17 @@ def _is_later(one: Observation, other: Observation) -> bool:
 def _candidates(memory: Memory, fact: Fact, is_wanted: Callable[[Observation], bool]) -> list[Fact]:
     """Those that share the most and the rarest words with it. The latest win a tie."""
     pages, scores = _pages(memory, fact), defaultdict[int, float](float)
+    held: dict[int, Observation] = {}
     for key in sorted(_keys(fact.text)):
-        holders = chain.from_iterable(page[key] for page in pages if key in page.letters)
-        if places := list(islice(holders, _MOST_HOLDERS)):
-            rarity = len(places) ** -0.5
-            for place in places:
-                scores[place] += rarity
+        holders: list[tuple[int, Observation]] = []
+        for page in pages:
+            if key in page.letters and len(holders := holders + page[key]) >= _MOST_HOLDERS:
+                del holders[_MOST_HOLDERS:]
+                break
+        held.update(holders)
+        rarity = len(holders) ** -0.5 if holders else 0
+        for place, _ in holders:
+            scores[place] += rarity
     own = range(place_of(fact.entity.slot), place_of(fact.entity.slot + 1))
     ranked = sorted([(score * (1 + (place in own)), place) for place, score in scores.items()])
     found: list[Fact] = []
@@ -115,29 +121,27 @@ def _candidates(memory: Memory, fact: Fact, is_wanted: Callable[[Observation], b
     for score, place in reversed(ranked):
         if score < least or len(found) == _MOST_JUDGED:
             break
-        if is_wanted(one := memory.by_place[place]) and (
-            entity := memory.entity_at(slot_of(place))
-        ):
-            found.append(Fact(entity, one))
+        if is_wanted(held[place]):
+            entity = fact.entity if place in own else memory.entity_at(slot_of(place))
+            assert entity
+            found.append(Fact(entity, held[place]))
             least = least or score * _SHARE_OF_THE_BEST
     return found
 
 
-class _Holders(dict[str, list[int]]):
-    """For one page, the places that hold each key, latest first. Each is listed when asked for."""
+class _Holders(dict[str, list[tuple[int, Observation]]]):
+    """For one page, the rows that hold each key, latest first. Each is listed when asked for."""
 
     def __init__(self, rows: Rows) -> None:
-        self._places = rows[0][::-1]
-        self._texts = [one.text[:_READ] for one in reversed(rows[1])]
-        self._lowered = list(map(str.lower, self._texts))
+        self._rows = list(zip(*rows, strict=True))[::-1]
+        self._lowered = [one.text[:_READ].lower() for _, one in self._rows]
         self.letters = "\n".join(self._lowered)
         """A key is part of its text, and looking there is far cheaper than listing the keys."""
 
-    def __missing__(self, key: str) -> list[int]:
-        rows = zip(self._places, self._texts, self._lowered, strict=True)
-        places = [place for place, text, lowered in rows if key in lowered and key in _keys(text)]
-        self[key] = places
-        return places
+    def __missing__(self, key: str) -> list[tuple[int, Observation]]:
+        likely = compress(self._rows, map(contains, self._lowered, repeat(key)))
+        rows = self[key] = [row for row in likely if key in _keys(row[1].text)]
+        return rows
 
 
 def _pages(memory: Memory, fact: Fact) -> list[_Holders]:

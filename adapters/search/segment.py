@@ -1,6 +1,5 @@
 """An inverted index of some passages. It never changes; segments are merged into new ones."""
 
-import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -70,6 +69,14 @@ class _Texts(NamedTuple):
 
     def one(self, number: int) -> str:
         return self.encoded[self.bounds[number] : self.bounds[number + 1] - 1].tobytes().decode()
+
+    def containing(self, part: bytes) -> Array:
+        """The numbers of the texts that contain `part`."""
+        whole, spots, end = self.encoded.tobytes(), [], 0
+        while (spot := whole.find(part, end)) >= 0:
+            spots.append(spot)
+            end = whole.index(b"\n", spot) + 1
+        return self.bounds.searchsorted(np.array(spots, np.uint32), "right") - 1
 
     def all(self) -> list[bytes]:
         whole = self.encoded.tobytes()
@@ -188,12 +195,10 @@ class Segment:
     def holding(self, stem: int, fragment: str | None, alive: Array) -> tuple[Holders, Holders]:
         """The live rows that hold a word with this stem, and the others that hold `fragment`."""
         forms = self.stems == np.uint64(stem)
-        whole = self._holders(np.flatnonzero(forms), alive)
+        whole = self._holders(forms.nonzero()[0], alive)
         if fragment is None:
             return whole, _NO_HOLDERS
-        pattern = re.escape(fragment.encode()) + b".*"
-        spots = [match.start() for match in re.finditer(pattern, self.vocabulary.encoded.data)]
-        words = np.searchsorted(self.vocabulary.bounds, np.array(spots, np.uint32), "right") - 1
+        words = self.vocabulary.containing(fragment.encode())
         if not len(words := words[~forms[words]]):
             return whole, _NO_HOLDERS
         others = alive.copy()

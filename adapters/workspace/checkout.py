@@ -136,7 +136,8 @@ class Checkout:
 
     def complete(self, call: Call, is_tool: bool) -> None:
         """Runs after a call is decided, and before it is stored."""
-        if is_tool and call.changed():
+        # Without a workspace, a write can only pass on or drop the anchors that there are.
+        if is_tool and call.changed() and (self.root or _has_anchors(call)):
             anchor_texts(call)
         without_verdicts(call)
 
@@ -187,6 +188,10 @@ class Checkout:
             except Refusal as refusal:
                 if refusal.code != "no_workspace":
                     caller.notices.append(f"Code is not checked. {refusal.message}")
+
+
+def _has_anchors(call: Call) -> bool:
+    return bool(call.snapshot.state(ANCHORS, label_part(call.project)).added)
 
 
 def _record(checkout: str, commit: str, news: dict[str, Verdict], call: Call) -> Result:

@@ -37,6 +37,8 @@ _SETTINGS = kinds("""assignment default_parameter typed_default_parameter keywor
     required_parameter optional_parameter field_definition public_field_definition enum_assignment
     const_spec var_spec const_item static_item let_declaration init_declarator enumerator
     preproc_def optional_parameter_declaration""")
+_OPTIONAL = kinds("expression_statement argument_list arguments jsx_expression")
+_RESPELT = _NUMBERS | kinds("| & jsx_text preproc_arg regex_flags")
 _NAME_FIELDS = ("name", "left", "pattern", "key", "property", "declarator")
 _NAME = re.compile(r"[#~]?[^\W\d][\w$]*|\$[\w$]*")
 _QUALIFIED = re.compile(r"[\w$#~]+(?:(?:\.|::)[\w$#~]+)*")
@@ -50,9 +52,9 @@ def outline_of(path: str, data: bytes) -> Outline:
     if (grammar := grammar_of(path)) is None:
         return text_outline(path, text)
     source, root = _parsed(grammar, text.encode())
-    reader = _Reader(grammar, source)
+    reader = _Reader(grammar, source, root.has_error)
     try:
-        reader.read(root, "")
+        reader.read([root], "")
     except RecursionError:
         return text_outline(path, text)
     return reader.outline
@@ -72,35 +74,52 @@ def _parsed(grammar: Grammar, source: bytes) -> tuple[bytes, "Node"]:
 
 
 class _Reader:
-    def __init__(self, grammar: Grammar, source: bytes) -> None:
+    def __init__(self, grammar: Grammar, source: bytes, has_error: bool) -> None:
         self.outline = Outline(is_code=True)
         self._grammar = grammar
         self._defining = grammar.definitions | grammar.variables
+        self._noted = self._defining | _FUNCTIONS | _CLOSED | _TUPLES | _PARAMETER_LISTS | _SETTINGS
+        """The branches that are more than their children."""
         self._source = source
         self._tokens = self.outline.tokens
         self._lines = self.outline.lines
         self._owner: tuple[str, ...] = ()
         self._in_function = False
+        self._has_error = has_error
+        self._line, self._line_end = 1, -1
+        """The last line on which a token began, and the byte at which it ends."""
 
-    def read(self, node: "Node", parent: str) -> None:
-        kind = node.type
-        if node.has_error and (node.is_error or node.is_missing):
-            self.outline.syntax_errors += 1
-        if kind in _SKIPPED:
-            return
-        if not node.child_count:
-            self._leaf(node, kind, parent)
-        elif kind in _STRINGS and parent != "predefined_type":
-            self._string(node)
-        elif not self._is_optional(node, kind, parent):
-            self._branch(node, kind, parent)
+    def read(self, nodes: list["Node"], parent: str) -> None:
+        """It runs for every node of a file, so the common cases make no further call."""
+        for node in nodes:
+            kind = node.type
+            if self._has_error and node.has_error and (node.is_error or node.is_missing):
+                self.outline.syntax_errors += 1
+            if kind in _SKIPPED:
+                continue
+            if node.child_count:
+                if kind in _STRINGS and parent != "predefined_type":
+                    self._string(node)
+                elif kind in _OPTIONAL and self._is_optional(node, kind, parent):
+                    continue
+                elif kind in self._noted:
+                    self._branch(node, kind, parent)
+                else:
+                    self.read(node.children, kind)
+            elif kind in _RESPELT:
+                self._respelt(node, kind, parent)
+            elif not (parent in _OPTIONAL_PARENTHESES and kind in ("(", ")")):
+                start, end = node.byte_range
+                if start < end:
+                    if start > self._line_end:
+                        self._enter_line(node, start)
+                    self._tokens.append(self._source[start:end].decode("utf-8", "replace"))
+                    self._lines.append(self._line)
 
-    def _leaf(self, node: "Node", kind: str, parent: str) -> None:
-        if kind in ("(", ")") and parent in _OPTIONAL_PARENTHESES:
-            return
+    def _respelt(self, node: "Node", kind: str, parent: str) -> None:
         if kind in ("|", "&") and parent.endswith("_type") and not node.prev_named_sibling:
             return
-        text = self._source[node.start_byte : node.end_byte].decode(errors="replace")
+        text = self._text(node)
         if kind in _NUMBERS:
             text = plain_number(text)
             if kind == "float":
@@ -127,8 +146,7 @@ class _Reader:
         name = self._defined(node, kind, parent) if kind in self._defining else ()
         self._owner += name
         self._in_function = in_function or kind in _FUNCTIONS
-        for child in node.children:
-            self.read(child, kind)
+        self.read(node.children, kind)
         if kind in _CLOSED and len(self._tokens) > start:
             if not _continues_chain(node):
                 self._close(f"/{kind}")
@@ -215,7 +233,7 @@ class _Reader:
         for piece in node.named_children if node.type == "concatenated_string" else [node]:
             is_format = False
             if piece.type not in _STRINGS:
-                self.read(piece, "string")
+                self.read([piece], "string")
                 continue
             for part in piece.named_children:
                 if part.type in _STRING_TEXT:
@@ -228,18 +246,23 @@ class _Reader:
                         self._add("/bytes", part)
                 elif part.type in ("interpolation", "template_substitution", "template_type"):
                     self._add(STRING + text, part)
-                    self.read(part, "string")
+                    self.read([part], "string")
                     text = ""
         self._add(text if is_key else STRING + text, node)
 
     def _add(self, token: str, node: "Node") -> None:
-        line = node.start_point[0] + 1
+        if (start := node.start_byte) > self._line_end:
+            self._enter_line(node, start)
         self._tokens.append(token)
-        self._lines.append(line if not self._lines or line > self._lines[-1] else self._lines[-1])
+        self._lines.append(self._line)
+
+    def _enter_line(self, node: "Node", start: int) -> None:
+        end = self._source.find(b"\n", start)
+        self._line, self._line_end = node.start_point[0] + 1, len(self._source) if end < 0 else end
 
     def _close(self, token: str) -> None:
         self._tokens.append(token)
-        self._lines.append(self._lines[-1] if self._lines else 1)
+        self._lines.append(self._line)
 
     def _text(self, node: "Node") -> str:
         return self._source[node.start_byte : node.end_byte].decode(errors="replace")

@@ -1,5 +1,6 @@
 """Finds names that are spelled nearly alike, among a fixed number of indexed neighbours."""
 
+from itertools import islice
 from typing import NamedTuple
 
 from thoughtlog.projections.memory.state import Memory, spelling
@@ -22,9 +23,9 @@ def neighbours(memory: Memory, name: str) -> set[tuple[str, str]]:
 
 
 def similar_names(
-    memory: Memory, name: str, least: float, before: int | None = None
+    memory: Memory, name: str, least: float, most: int = 1, before: int | None = None
 ) -> list[Likeness]:
-    """Best first, and with `before` only those of earlier slots.
+    """The best `most`, and with `before` only those of earlier slots.
 
     The score is the share of both names that they have in common, in order, case and spacing aside.
     """
@@ -35,4 +36,5 @@ def similar_names(
     spelled = spelling(name)
     scored = sorted((-normalized_similarity(spelled, one), other) for one, other in candidates)
     alike = (Likeness(other, round(-score, 3)) for score, other in scored if -score >= least - 1e-9)
-    return [one for one in alike if before is None or (memory.slot(one.name) or 0) < before]
+    older = (one for one in alike if before is None or (memory.slot(one.name) or 0) < before)
+    return list(islice(older, most))

@@ -54,8 +54,8 @@ class Batch:
 
     def affected(self) -> Affected | None:
         """None if nothing is, so that the reply stays that of the reference server."""
-        found = affected(self._call, self.reached)
-        return found if found.details else None
+        found = affected(self._call, self.reached) if self.reached else None
+        return found if found and found.details else None
 
     def texts(self, given: Iterable[str], field: str) -> tuple[str, ...]:
         """Each once, and none that is blank."""
@@ -78,8 +78,8 @@ class Batch:
         least = self._settings.number("MIN_SIMILARITY_SCORE", 0.85)
         found = []
         for entity in self.each(new):
-            alike = similar_names(self.memory, entity.name, least, before=entity.slot)
-            found += [Similar(entity.name, *one) for one in alike[:_MOST_SIMILAR]]
+            alike = similar_names(self.memory, entity.name, least, _MOST_SIMILAR, entity.slot)
+            found += [Similar(entity.name, *one) for one in alike]
         return tuple(found)
 
     def may_replace(self) -> tuple[Wording, ...]:
