@@ -10,8 +10,9 @@ import re
 import struct
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -68,16 +69,15 @@ class Pages:
         if newer[-1] - older[-1] > 1:
             raise lmdb.CorruptedError("its first two pages disagree about the last commit")
         found = {b"": _tree(newer[4])}
-        for number, page in self._leaves(_tree(newer[5]).root, b""):
-            for node in (self._node(number, page, at) for at in _pointers(page)):
+        for number, page, pointers in self._leaves([_tree(newer[5]).root], b""):
+            for node in (self._node(number, page, at) for at in pointers):
                 found[node.key] = _tree(self.read(node.offset, _TREE.size))
         return found
 
     def check(self, tree: Tree, start: bytes, end: bytes | None, entries: int) -> bytes | None:
         """Check the leaves of so many entries from `start`. Gives the key to go on from, if any."""
-        leaves = self._leaves(tree.root, start) if tree.entries else ()
-        for count, (_, page) in enumerate(leaves):
-            pointers = _pointers(page)
+        leaves = self._leaves([tree.root], start) if tree.entries else ()
+        for count, (_, page, pointers) in enumerate(leaves):
             if count and entries <= 0:
                 return _key(page, pointers[0])
             if end is not None and _key(page, pointers[-1]) >= end:
@@ -147,39 +147,46 @@ class Pages:
             raise _damaged(number)
         return _META.unpack_from(page, _HEADER.size)
 
-    def _leaves(self, number: int, start: bytes, depth: int = 0) -> Iterator[tuple[int, bytes]]:
-        page = self.read(number * self._size, self._size)
-        try:
-            is_sound = depth < _DEEPEST and self._is_sound(number, page)
-        except (struct.error, IndexError, TypeError):
-            is_sound = False
-        if not is_sound:
-            raise _damaged(number)
-        if _HEADER.unpack_from(page)[2] == _LEAF:
-            yield number, page
-            return
-        pointers = _pointers(page)
-        first = bisect_right(pointers, start, 1, key=lambda at: _key(page, at)) - 1
-        for at in pointers[first:]:
-            low, high, _ = _NODE.unpack_from(page, at)
-            yield from self._leaves(low | high << 32, start, depth + 1)
+    def _leaves(
+        self, numbers: Iterable[int], start: bytes, depth: int = 0
+    ) -> Iterator[tuple[int, bytes, list[int]]]:
+        """Those under these pages, from `start` on: the number, bytes and pointers of each."""
+        for number in numbers:
+            page = self.read(number * self._size, self._size)
+            try:
+                kind, pointers = self._checked(number, page)
+            except (struct.error, IndexError, TypeError):
+                raise _damaged(number) from None
+            if depth >= _DEEPEST:
+                raise _damaged(number)
+            if kind == _LEAF:
+                yield number, page, pointers
+                continue
+            first = bisect_right(pointers, start, 1, key=partial(_key, page)) - 1
+            nodes = map(partial(_NODE.unpack_from, page), pointers[first:])
+            yield from self._leaves((low | high << 32 for low, high, _ in nodes), start, depth + 1)
 
-    def _is_sound(self, number: int, page: bytes) -> bool:
-        """LMDB keeps a page's nodes packed, so their sizes must add up to the space in use."""
+    def _checked(self, number: int, page: bytes) -> tuple[int, list[int]]:
+        """Its kind and its pointers. LMDB packs the nodes, so they must fill the space in use."""
         stated, _, kind, lower, upper = _HEADER.unpack_from(page)
-        if (stated, len(page)) != (number, self._size) or kind not in (_BRANCH, _LEAF):
-            return False
-        if not _HEADER.size < lower <= upper <= self._size or min(_pointers(page)) != upper:
-            return False
-        used, unpack, is_leaf = 0, _NODE.unpack_from, kind == _LEAF
-        for at in _pointers(page):
+        if stated != number or not _HEADER.size < lower <= upper <= self._size == len(page):
+            raise _damaged(number)
+        pointers = memoryview(page)[_HEADER.size : lower].cast("H").tolist()
+        if kind not in (_BRANCH, _LEAF) or min(pointers) != upper:
+            raise _damaged(number)
+        unpack, is_leaf = _NODE.unpack_from, kind == _LEAF
+        for at in pointers:
             size, flags, key_size = unpack(page, at)
-            if is_leaf and flags == _SPILLED:
+            if not is_leaf:
+                size = 0
+            elif flags == _SPILLED:
                 if not self._holds_value(page, at + _NODE.size + key_size, size):
-                    return False
+                    raise _damaged(number)
                 size = _NUMBER.size
-            used += (key_size + size * is_leaf + 9) & -2  # with its head, and padded to be even
-        return bool(used == self._size - upper)
+            upper += (key_size + size + 9) & -2  # with its head, and padded to be even
+        if upper != self._size:
+            raise _damaged(number)
+        return kind, pointers
 
     def _holds_value(self, page: bytes, at: int, size: int) -> bool:
         [number] = _NUMBER.unpack_from(page, at)
@@ -210,10 +217,6 @@ class Pages:
             return Node(_key(page, at), first * self._size + _HEADER.size, size)
         size = max(min(size, len(page) - value_at), 0)
         return Node(_key(page, at), number * self._size + value_at, size)
-
-
-def _pointers(page: bytes) -> list[int]:
-    return memoryview(page)[_HEADER.size : _HEADER.unpack_from(page)[3]].cast("H").tolist()
 
 
 def _key(page: bytes, at: int) -> bytes:
