@@ -38,7 +38,8 @@ class MemoryCheckpoints:
         from thoughtlog.adapters.stores import derived
         from thoughtlog.projections.memory.packing import unpack
 
-        found = derived.load(self._host, _file_name(stream))
+        # Mapped, since `unpack` copies all that it keeps.
+        found = derived.load(self._host, _file_name(stream), mapped=True)
         memory = unpack(found.parts[1:]) if found and found.position <= at.position else None
         if found is None or memory is None:
             return None

@@ -24,8 +24,8 @@ class _Draft:
     """A memory being changed. It freezes once, however many events it takes."""
 
     def __init__(self, base: Memory) -> None:
-        self.by_slot, self.ledger = base.by_slot.edit(), Ledger(base)
-        self.by_spelling, self.by_ending = base.by_spelling.edit(), base.by_ending.edit()
+        self.by_slot, self.ledger = base.by_slot.buffer(), Ledger(base)
+        self.by_spelling, self.by_ending = base.by_spelling.buffer(), base.by_ending.buffer()
         self.outgoing, self.incoming = base.outgoing.edit(), base.incoming.edit()
         self.sieves = base.sieves
         self.slots_used, self.serials_used = base.slots_used, base.serials_used
@@ -157,7 +157,8 @@ class _Draft:
                 self._retire(found[0], time)
 
     def _retire(self, place: int, until: int, successor: str | None = None) -> None:
-        entity = self.by_slot[slot_of(place)]
+        entity = self.by_slot.get(slot_of(place))
+        assert entity
         self.ledger.retire(place, entity.name, until, successor)
         self.by_slot.put(entity.slot, structs.replace(entity, size=entity.size - 1))
 

@@ -22,9 +22,10 @@ class Ledger:
     """The observations of a memory being changed."""
 
     def __init__(self, base: Memory) -> None:
-        self.by_place, self.by_id = base.by_place.edit(), base.by_id.edit()
-        self.by_text, self.citers = base.by_text.edit(), base.citers.edit()
-        self.formers = base.formers.edit()
+        # The pages of `by_place` bound what a fact is compared with, so batches must not move them.
+        self.by_place, self.by_id = base.by_place.edit(), base.by_id.buffer()
+        self.by_text, self.citers = base.by_text.buffer(), base.citers.edit()
+        self.formers = base.formers.buffer()
         self.unsound, self.pinned = base.unsound, base.pinned
         self.recent = deque(base.recent, _RECENT)
         self.places_used = base.places_used
@@ -61,7 +62,8 @@ class Ledger:
         return chosen
 
     def find(self, slot: int, text: str) -> tuple[int, Observation] | None:
-        return state.with_text(self.by_text, self.by_place, slot, text)
+        places = self.by_text.get(state.text_key(text, slot))
+        return state.with_text(self.by_place, places, text) if places else None
 
     def identified(self, fact: str) -> tuple[int, Observation] | None:
         place = self.by_id.get(fact)
@@ -96,7 +98,7 @@ class Ledger:
     def take_out(self, place: int) -> Observation:
         one = self.by_place[place]
         key = state.text_key(one.text, slot_of(place))
-        if others := tuple(other for other in self.by_text[key] if other != place):
+        if others := tuple(other for other in self.by_text.get(key) or () if other != place):
             self.by_text.put(key, others)
         else:
             self.by_text.remove(key)
@@ -136,9 +138,11 @@ class Ledger:
 
     def _put(self, place: int, one: Observation) -> None:
         self.by_place.put(place, one)
-        for name in one.ids:
+        self.by_id.put(one.id, place)
+        for name in one.aliases:
             self.by_id.put(name, place)
-        self.index(one.based_on, place)
+        if one.based_on:
+            self.index(one.based_on, place)
         if one.pinned:
             self.pinned = self.pinned.add(one.id)
         elif self.pinned:

@@ -6,6 +6,7 @@ row among them. It never forgets a word, so what passes must still be checked ag
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from struct import unpack_from
 from unicodedata import normalize
 
@@ -58,7 +59,7 @@ def with_texts(sieves: Sequence[Sieve], texts: Mapping[int, list[str]]) -> Seque
 def candidates(sieves: Sequence[Sieve], words: Sequence[bytes]) -> Iterator[int]:
     """In order, the slots in which each of `words` occurs or once did."""
     runs: Sequence[int] = range(len(sieves))
-    for bit in {bit for word in words for bit in _bits_of(word)}:
+    for bit in {quad % _BITS for word in words for quad in _quads_of(word)}:
         byte, mask = bit >> 3, 1 << (bit & 7)
         if not (runs := [run for run in runs if sieves[run].bits[byte] & mask]):
             return
@@ -85,13 +86,15 @@ def _extended(sieve: Sieve, texts: Mapping[int, list[str]]) -> Sieve:
         lines[number] = b" ".join([lines[number], *words])
         fresh |= words
     bits = bytearray(sieve.bits)
-    for bit in _bits_of(b" ".join(fresh)):
+    for quad in _quads_of(b" ".join(fresh)):
+        bit = quad % _BITS
         bits[bit >> 3] |= 1 << (bit & 7)
     return Sieve(bytes(bits), (*blocks[:-1], b"\n".join(lines)))
 
 
-def _bits_of(text: bytes) -> set[int]:
-    quads: set[int] = set()
-    for offset in range(min(4, len(text))):
-        quads.update(unpack_from(f"<{(len(text) - offset) // 4}I", text, offset))
-    return {quad % _BITS for quad in quads}
+def _quads_of(text: bytes) -> Iterator[int]:
+    """Every four bytes in a row, as a number."""
+    return chain.from_iterable(
+        unpack_from(f"<{(len(text) - offset) // 4}I", text, offset)
+        for offset in range(min(4, len(text)))
+    )

@@ -117,7 +117,8 @@ class Memory(Struct, frozen=True):
 
     def stated(self, name: str, text: str) -> Observation | None:
         slot = self.slot(name)
-        found = None if slot is None else with_text(self.by_text, self.by_place, slot, text)
+        places = None if slot is None else self.by_text.get(text_key(text, slot))
+        found = with_text(self.by_place, places or (), text)
         return found[1] if found else None
 
     def sole_holder(self, text: str) -> str | None:
@@ -228,10 +229,10 @@ def text_key(text: str, slot: int) -> int:
 
 
 def with_text(
-    by_text: Table[int, tuple[int, ...]], by_place: Table[int, Observation], slot: int, text: str
+    by_place: Table[int, Observation], places: Iterable[int], text: str
 ) -> tuple[int, Observation] | None:
-    """The observation of an entity that has this text, after its place."""
-    for place in by_text.get(text_key(text, slot)) or ():
+    """The observation at one of `places` that has this text, after its place."""
+    for place in places:
         if (one := by_place[place]).text == text:
             return place, one
     return None

@@ -124,6 +124,9 @@ class Table(Generic[K, V]):
     def edit(self) -> "Editor[K, V]":
         return Editor(self)
 
+    def buffer(self) -> "Buffer[K, V]":
+        return Buffer(self)
+
     def pack(self) -> tuple[bytes, list[bytes]]:
         """The keys that part the pages, and the pages, which from now on stay packed."""
         packed = []
@@ -214,3 +217,48 @@ class Editor(Table[K, V]):
         page = _Page(rows := (keys, values))
         self._own[page] = rows
         return page
+
+
+class Buffer(Generic[K, V]):
+    """An editor that gathers its changes in a dict, which is several times quicker for many.
+
+    Where the pages are parted then depends on how the changes were batched.
+    """
+
+    __slots__ = ("_base", "_changes", "_is_empty")
+
+    def __init__(self, base: Table[K, V]) -> None:
+        self._base = base
+        self._is_empty = not (base._firsts or base._rows(0)[0])
+        self._changes: dict[K, V | None] = {}
+
+    def get(self, key: K) -> V | None:
+        if self._is_empty or key in self._changes:
+            return self._changes.get(key)
+        return self._base.get(key)
+
+    def put(self, key: K, value: V) -> None:
+        self._changes[key] = value
+
+    def remove(self, key: K) -> None:
+        self._changes[key] = None
+
+    def freeze(self) -> Table[K, V]:
+        if not self._changes:
+            return self._base
+        if self._is_empty:
+            return self._as_pages()
+        editor = self._base.edit()
+        for key, value in self._changes.items():
+            if value is None:
+                editor.remove(key)
+            else:
+                editor.put(key, value)
+        return editor.freeze()
+
+    def _as_pages(self) -> Table[K, V]:
+        keys = sorted(key for key, value in self._changes.items() if value is not None)
+        size = _PAGE_ROWS * 2 // 3
+        runs = [keys[start : start + size] for start in range(0, len(keys) or 1, size)]
+        pages = [_Page((run, list(map(self._changes.get, run)))) for run in runs]
+        return Table(self._base._decoder, keys[size::size], pages, {})

@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 from thoughtlog.projections.memory import table as tables
 
 KEYS = st.integers(0, 40)
-BATCH = st.tuples(st.lists(st.tuples(KEYS, st.none() | st.integers(0, 9))), st.booleans())
+BATCH = st.tuples(
+    st.lists(st.tuples(KEYS, st.none() | st.integers(0, 9))), st.booleans(), st.booleans()
+)
 
 
 @settings(max_examples=60)
@@ -15,11 +17,13 @@ def test_every_version_of_a_table_stays_equal_to_a_dict(monkeypatch, batches, pr
     monkeypatch.setattr(tables, "_PAGE_ROWS", 3)
     monkeypatch.setattr(tables, "_MOST_PATCHES", 2)
     versions = [(tables.Table.of(int, int), {})]
-    for changes, is_packed in batches:
-        editor, expected = versions[-1][0].edit(), dict(versions[-1][1])
+    for changes, is_packed, is_buffered in batches:
+        last, expected = versions[-1][0], dict(versions[-1][1])
+        editor = last.buffer() if is_buffered else last.edit()
         for key, value in changes:
             editor.remove(key) if value is None else editor.put(key, value)
             expected[key] = value
+            assert (editor.get(key), editor.get(probe)) == (value, expected.get(probe))
         table = editor.freeze()
         table = table.unpack(*table.pack()) if is_packed else table
         versions.append((table, {k: v for k, v in expected.items() if v is not None}))
