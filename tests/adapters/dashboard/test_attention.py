@@ -134,7 +134,7 @@ def test_all_that_was_in_a_deleted_file_has_one_cause(repo, connect, dashboard):
     assert "wait_for_slot" not in page
 
 
-def test_a_fact_that_may_be_overtaken_leaves_when_both_are_said_to_hold(store, dashboard):
+def test_a_fact_that_may_be_overtaken_leaves_when_it_is_reaffirmed(store, dashboard):
     keep(store, "CI runs on Python 3.9", about="CI")
     keep(store, "CI publishes the wheels", about="CI")
     keep(store, "CI now runs on Python 3.12", about="CI")
@@ -210,9 +210,10 @@ def test_conflicts_of_a_sync_stay_until_someone_settles_them(team, dashboard):
     task, fact = ann.plan("Ship it"), ann.remember("We use port 80")
     session = ann.call("begin_thinking", problem="Which host?")["sessionId"]
     exchange()
+    successors = []
     for one, priority, text in ((ann, "high", "We use port 81"), (bob, "low", "TLS only")):
         one.call("update_tasks", id=task, priority=priority)
-        one.remember(text, replaces=[fact])
+        successors.append(one.remember(text, replaces=[fact]))
         one.think(session, f"{one.name}'s idea")
     exchange()
     shown = cards(dashboard.html("attention", trusted=False))
@@ -224,8 +225,8 @@ def test_conflicts_of_a_sync_stay_until_someone_settles_them(team, dashboard):
     assert "Merged 1 step" in dashboard.post("merge_rival", f"{session} {rival}")["html"]
     assert "has every step of the second" in dashboard.html("attention")
     assert dashboard.post("delete_rival", rival)["done"]
-    ann.call("update_tasks", id=task, note="Low is right")
-    ann.remember("TLS only")
+    assert dashboard.post("note_task", task, note="Low is right")["done"]
+    assert dashboard.post("accept_newer", " ".join(successors))["done"]
     assert not cards(dashboard.html("attention"))
     exchange()
     assert not cards(dashboard.html("attention"))
