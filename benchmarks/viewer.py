@@ -131,6 +131,7 @@ def _dashboard(
     with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, text=True) as process:
         try:
             assert process.stdout
+            process.stdout.readline()  # the address without the token
             [address] = re.findall(r"http://\S+", process.stdout.readline())
             for size, session in sessions.items():
                 page.goto(f"{address}#/session/{session}")

@@ -52,8 +52,10 @@ def command(port: int | None, opens: bool | None, read_only: bool) -> None:
     opened = _redirect_to(link) if opens and guard.token else url
 
     def announce() -> None:
-        line = f"The dashboard is at {link} (Ctrl+C stops it) {printable(take_pending())}"
-        print(line.rstrip(), flush=True)
+        # Scripts add paths to the first line's address, so the token has a line of its own.
+        line = f"The dashboard is at {url} (Ctrl+C stops it) {printable(take_pending())}".rstrip()
+        print(f"{line}\nTo make changes and see code, open {link}" if guard.token else line)
+        sys.stdout.flush()
         if opens:
             # A browser that runs in the terminal would not return until it is closed.
             threading.Thread(target=webbrowser.open, args=[opened], daemon=True).start()

@@ -112,6 +112,7 @@ def test_a_person_and_a_real_client_work_together_on_postgres(
     cleanup.enter_context(process)
     cleanup.callback(process.terminate)
     agent, page = serve(**settings), cleanup.enter_context(browser.new_page())
+    process.stdout.readline()
     page.goto(re.search(r"http://\S+", process.stdout.readline())[0])
     form, said = page.locator("#form-dialog"), page.locator("#outcome")
 

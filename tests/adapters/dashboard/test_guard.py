@@ -178,7 +178,8 @@ def test_the_command_hides_the_token_from_others_and_makes_a_store_only_to_write
     process = subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, text=True)
     cleanup.enter_context(process)
     cleanup.callback(process.terminate)
-    url, token = re.search(r"(http://\S+)#token=(\S{32}) ", process.stdout.readline()).groups()
+    url = re.search(r"(http://[\d.:]+/) ", process.stdout.readline())[1]
+    token = re.search(rf"{url}#token=(\S{{32}})$", process.stdout.readline())[1]
     while not (given.exists() and (opened := given.read_text().strip())):
         time.sleep(0.02)
     private = Path(url2pathname(urlsplit(opened).path)).parent
