@@ -1,7 +1,10 @@
 """Fuzzes every tool, every importer, each client's hook, sync, and the dashboard's actions.
 
 Tools get calls from their schemas and examples, in a project with facts, numbers, tasks and code
-that is edited meanwhile. The others get damaged samples. A fault is an internal error, a reply that
+that is edited meanwhile. The others get damaged samples. Last, each of many words is redacted
+from such a project, and each of its records is damaged and repaired.
+
+ A fault is an internal error, a reply that
 breaks its schema, a call that hangs, a session that cannot be exported afterwards, a hook that
 fails or waits, a sync that is applied in part, or a store that fails `verify --replay`.
 """
@@ -17,11 +20,12 @@ from testkit.fuzzing.actions import fuzz_actions
 from testkit.fuzzing.campaign import Campaign, sample_files
 from testkit.fuzzing.hooks import fuzz_hook
 from testkit.fuzzing.syncing import fuzz_sync
+from testkit.fuzzing.upkeep import fuzz_upkeep
 from testkit.stdio import scratch
 from thoughtlog.adapters.cli.hooks.running import CLIENTS
 from thoughtlog.adapters.host.toolbox import toolbox
 
-_PARTS = ("files", "hooks", "sync", "actions")
+_PARTS = ("files", "hooks", "sync", "actions", "upkeep")
 
 
 def run(size: int = 60, seed: int = 1, parts: Sequence[str] = ()) -> Iterator[Figure]:
@@ -48,6 +52,8 @@ def _fuzz(campaign: Campaign, part: str, size: int, seed: int) -> None:
         fuzz_sync(campaign, 5 * size, seed)
     elif part == "actions":
         fuzz_actions(campaign, size, seed)
+    elif part == "upkeep":
+        fuzz_upkeep(campaign, 2 * size, seed)
     else:
         for number in range(3):
             campaign.fuzz_tools([part], size, seed * 3 + number)

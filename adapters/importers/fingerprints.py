@@ -9,11 +9,17 @@ from thoughtlog.adapters.importers.own_words import in_user_text
 from thoughtlog.kernel import Snapshot
 from thoughtlog.kernel.log.record import Fingerprint
 from thoughtlog.kernel.log.redactions import fingerprint_of, fingerprints_in, spelling_in
+from thoughtlog.projections.anchors.shapes import ID_LENGTH
+from thoughtlog.projections.anchors.state import CITED, FOUND
+from thoughtlog.projections.memory.ids import FACT_ID
 
 _COULD_BE_STRUCTURE = re.compile(r"[0-9a-f:.-]+")
-_STRUCTURE = (
-    r'(?<=")(?:[0-9a-f]{64}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\dT[\d:.]+Z)'
-    r'(?=["#])|(?<=":)(?<!\\":)(?P<number> ?-?\d[\d.]*)'
+_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+_ITEM = rf"(?:{FACT_ID.pattern}|[{CITED}{FOUND}][0-9a-f]{{{ID_LENGTH}}})"
+_IDS = rf'(?<=")(?:(?:[a-z]+:[0-9a-f]{{24}}#)?{_ITEM}|{_UUID}(?:#{_UUID})?)(?=["#])'
+_DIGESTS_AND_NUMBERS = (
+    r'(?<=")(?:[0-9a-f]{64}|[0-9a-f]{40}|[0-9a-f]{16}|\d{4}-\d\d-\d\dT[\d:.]+Z)(?=["#])'
+    r'|(?<=":)(?<!\\":)(?P<number> ?-?\d[\d.]*)'
 )
 
 
@@ -52,8 +58,7 @@ def _replaced(text: str, spelling: str, token: str) -> str:
     def replacement(match: re.Match[str]) -> str:
         if match[0].strip() != spelling:
             return match[0]
-        return f'"{token}"' if match["number"] else token
+        return f'"{token}"' if match.lastgroup == "number" else token
 
-    if not _COULD_BE_STRUCTURE.fullmatch(spelling):
-        return text.replace(spelling, token)
-    return re.sub(f"{_STRUCTURE}|{re.escape(spelling)}", replacement, text)
+    kept = [_IDS, _DIGESTS_AND_NUMBERS] if _COULD_BE_STRUCTURE.fullmatch(spelling) else [_IDS]
+    return re.sub("|".join([*kept, re.escape(spelling)]), replacement, text)

@@ -80,9 +80,9 @@ class Sheet:
     def computed(self, step: Step) -> tuple[Step, Quantity]:
         """A line with the value that its inputs give it now."""
         value, data = self._evaluated(step), step.data or {}
-        result = _result(str(data["name"]), value)
+        result = _result(name_of(step), value)
         note = f"  # {data['note']}" if "note" in data else ""
-        title = f"{data['name']} = {shown(result)}"
+        title = f"{name_of(step)} = {shown(result)}"
         done = structs.replace(
             step,
             title=title,

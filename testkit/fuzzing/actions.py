@@ -6,7 +6,7 @@ from contextlib import ExitStack, suppress
 
 from testkit.dashboard import Dashboard
 from testkit.fuzzing.values import NAMES, TEXTS, Values
-from thoughtlog.adapters.dashboard.actions import ACTIONS
+from thoughtlog.adapters.dashboard.forms import ACTIONS
 from thoughtlog.kernel import Refusal
 
 _TEXTS = [text for text in TEXTS if text != "\ud83d"]  # a form is UTF-8

@@ -1,5 +1,6 @@
 """Something of every kind in a project, so that random calls have things to name."""
 
+from thoughtlog.adapters.audit.verifying import verify
 from thoughtlog.adapters.host.toolbox import toolbox
 
 CODE = b"""MAX_SIZE = 10
@@ -53,3 +54,24 @@ def furnish(store, workspace):
         "parents": [["n1"], ["n3"], ["n2", "n6"], ["a"]],
         "since": ["2026-01-05", "1970-01-01", "0001-01-01"],
     }
+
+
+def go_on(store, known):
+    """Changes something of every kind that `furnish` made."""
+    session, name = known["sessionId"][0], store.caller.agent
+    store.call("revise_step", sessionId=session, nodeId="n2", newContent=name)
+    store.call("calculate", sessionId=session, lines=[f"a = {len(name)}"])
+    store.call("finalize_thinking", sessionId=session, answer="Keep `open_pool`")
+    store.call("remember", text=f"Postgres 16, says {name}", replaces=known["replaces"][2])
+    store.call("update_tasks", id=known["taskId"][2], status="blocked", note=name, assignee=name)
+
+
+def use_all(store):
+    """It must be possible to read everything, to go on, and to verify the store."""
+    for tool in ("resume", "list_tasks", "memory_query", "read_graph"):
+        store.call(tool)
+    for session in store.call("list_sessions")["sessions"]:
+        store.call("get_session", sessionId=session["id"])
+        store.send("calculate", {"sessionId": session["id"], "lines": ["a = 7"]})
+    store.call("next_task")
+    assert verify(store.runtime, replay=True).ok, "the store does not verify"

@@ -7,13 +7,12 @@ from contextlib import chdir
 from unittest.mock import patch
 
 from testkit.faults.processes import Process
+from testkit.fuzzing.campaign import HANG_SECONDS
 from testkit.fuzzing.furniture import ABOUT_CODE
 from testkit.fuzzing.values import Values, damaged_file
 from testkit.hook_events import documented
 from thoughtlog.adapters.cli.hooks.events import read_event
 from thoughtlog.adapters.cli.hooks.running import answer
-
-_MOST_SECONDS = 6
 
 
 def fuzz_hook(campaign, client, events, processes, seed=0):
@@ -37,10 +36,10 @@ def fuzz_hook(campaign, client, events, processes, seed=0):
 def _in_process(environ, folder, client, sent):
     with patch.object(os, "environ", environ), chdir(folder):
         try:
-            event = read_event(sent)
-        except (ValueError, TypeError, AttributeError):  # it is not an event
+            is_usable = (event := read_event(sent)) and event.folder.is_dir()
+        except (ValueError, TypeError, AttributeError, OSError):  # no event, or no folder
             return ""
-        return answer(client, sent) if event and event.folder.is_dir() else ""
+        return answer(client, sent) if is_usable else ""
 
 
 def _as_process(environ, errors, client, sent):
@@ -48,5 +47,5 @@ def _as_process(environ, errors, client, sent):
         started = time.monotonic()
         code, printed = hook.finish(sent)
     assert (code, errors.read_text()) == (0, ""), "the client would show an error"
-    assert time.monotonic() - started < _MOST_SECONDS, "the client was kept waiting"
+    assert time.monotonic() - started < HANG_SECONDS, "the client was kept waiting"
     return printed

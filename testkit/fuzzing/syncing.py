@@ -7,9 +7,8 @@ from hashlib import sha256
 
 from testkit.connections import Local
 from testkit.faults.checker import holdings
-from testkit.fuzzing.furniture import furnish
+from testkit.fuzzing.furniture import furnish, go_on, use_all
 from testkit.fuzzing.values import Values, damaged_bytes
-from thoughtlog.adapters.audit.verifying import verify
 from thoughtlog.adapters.bundles.sync.syncing import sync
 from thoughtlog.kernel import Refusal
 
@@ -27,7 +26,7 @@ def fuzz_sync(campaign, folders, seed=0):
         shutil.copytree(base / "first", base / "own")
         _sync(reader, base / "own")
         for store in (reader, writer):
-            _go_on(store, known)
+            go_on(store, known)
         _sync(writer, base / "first")
     [clean] = (path.read_bytes() for path in (base / "first").iterdir())
     for number in range(folders):
@@ -51,15 +50,6 @@ def fuzz_sync(campaign, folders, seed=0):
         shutil.rmtree(base / "trial")
 
 
-def _go_on(store, known):
-    session, name = known["sessionId"][0], store.caller.agent
-    store.call("revise_step", sessionId=session, nodeId="n2", newContent=name)
-    store.call("calculate", sessionId=session, lines=[f"a = {len(name)}"])
-    store.call("finalize_thinking", sessionId=session, answer="Keep `open_pool`")
-    store.call("remember", text=f"Postgres 16, says {name}", replaces=known["replaces"][2])
-    store.call("update_tasks", id=known["taskId"][2], status="blocked", note=name, assignee=name)
-
-
 def _sync(store, folder):
     return sync(store.runtime, store.caller, folder, allow_secrets=True)
 
@@ -81,13 +71,7 @@ def _is_applied(store, newcomer, folder):
     _sync(newcomer, folder)
     ours, theirs = (holdings(one.runtime.now(), "default") for one in (store, newcomer))
     assert ours == theirs, "two stores read one folder differently"
-    for tool in ("resume", "list_tasks", "memory_query", "read_graph"):
-        store.call(tool)
-    for session in store.call("list_sessions")["sessions"]:
-        store.call("get_session", sessionId=session["id"])
-        store.send("calculate", {"sessionId": session["id"], "lines": ["a = 7"]})
-    store.call("next_task")
-    assert verify(store.runtime, replay=True).ok, "the store does not verify"
+    use_all(store)
     return True
 
 

@@ -16,10 +16,12 @@ from thoughtlog.adapters.bundles.sync.known import Known
 from thoughtlog.adapters.bundles.sync.sessions import references_in
 from thoughtlog.adapters.importers.fingerprints import without_redacted
 from thoughtlog.kernel import Refusal
+from thoughtlog.kernel.log.record import label_part
 from thoughtlog.kernel.wording import quoted
 from thoughtlog.projections.anchors.shapes import ID_LENGTH
 from thoughtlog.projections.anchors.state import CITED, FOUND
 from thoughtlog.projections.memory.ids import FACT_ID
+from thoughtlog.projections.projects.fold import names_at
 from thoughtlog.projections.session.events import SessionOpened
 from thoughtlog.projections.session.fold import SESSION
 from thoughtlog.projections.sync import events
@@ -103,7 +105,10 @@ class Arrivals:
         self, item: Item, session_id: str, path: list[SessionChanged], last: Line
     ) -> None:
         is_new = session_id not in self._own.branches(item[1]).paths
-        if is_new and self._own.snapshot.state(SESSION, session_id).is_live:
+        held = self._own.snapshot.state(SESSION, session_id) if is_new else SESSION.empty
+        # It is in this project if a repair lost the record of its versions.
+        home = names_at(self._own.snapshot).home(label_part(held.project))
+        if held.is_live and home != self._own.key:
             raise last.refused(
                 f"this store has the session {session_id} in another project",
                 "Sync the folder with the project that has it, or with another SESSION_DIR.",
