@@ -1,9 +1,11 @@
 """The change behind a cause: what it was, from what to what, where, when and by whom."""
 
+from functools import partial
 from typing import NamedTuple
 
-from thoughtlog.adapters.dashboard.visit import Visit, link, step_link
+from thoughtlog.adapters.dashboard.visit import SECOND, Visit, link, step_link
 from thoughtlog.adapters.dashboard.watch import watch_of
+from thoughtlog.adapters.workspace.git import Edit
 from thoughtlog.kernel.log.port import record_at, records
 from thoughtlog.kernel.log.references import Reference, short_ref
 from thoughtlog.projections.anchors.fold import ANCHORS
@@ -14,6 +16,8 @@ from thoughtlog.projections.provenance.grounds import Grounds
 from thoughtlog.projections.queries.causes import Cause
 from thoughtlog.projections.queries.outlines import title_of
 from thoughtlog.projections.session.fold import SESSION
+
+_EDITS_BELIEVED = 60 * SECOND
 
 
 class Origin(NamedTuple):
@@ -31,6 +35,9 @@ class Origin(NamedTuple):
     now: str | None = None
     earlier: tuple[Change, ...] = ()
     """What had changed beneath it, such as the input of a result that was computed again."""
+    edit: Edit | None = None
+    """The last commit that changed the code's file. An earlier one may have changed the code."""
+    is_uncommitted: bool = False
 
 
 def origin_of(visit: Visit, cause: Cause) -> Origin:
@@ -51,11 +58,20 @@ def _of_code(visit: Visit, ref: Reference, name: str) -> Origin:
     anchors = visit.snapshot.state(ANCHORS, ref.key)
     anchor, verdict = anchors.by_id[ref.version], anchors.verdict(ref.version)
     time = watch_of(visit).broken_at(visit.snapshot, anchors.checkout, ref.version)
-    if not verdict.path:
-        return Origin("code", anchor.path, "is gone", time=time)
-    verb = "is gone" if anchor.symbol and not verdict.line else "changed"
-    place = f"{verdict.path}:{verdict.line}" if verdict.line else verdict.path
-    return Origin("code", anchor.symbol or name.removeprefix(f"{KIND}:"), verb, "", place, time)
+    if verdict.path:
+        verb = "is gone" if anchor.symbol and not verdict.line else "changed"
+        place = f"{verdict.path}:{verdict.line}" if verdict.line else verdict.path
+        origin = Origin(
+            "code", anchor.symbol or name.removeprefix(f"{KIND}:"), verb, "", place, time
+        )
+    else:
+        origin = Origin("code", anchor.path, "is gone", time=time)
+    if not (workspace := visit.workspace) or visit.text("at") or not workspace.owns(anchor):
+        return origin
+    asked = anchor.commit, verdict.path or anchor.path
+    key = ("edits", asked, workspace.commit(), time, visit.now // _EDITS_BELIEVED)
+    edit, is_uncommitted = watch_of(visit).once(key, partial(workspace.edits, *asked))
+    return origin._replace(edit=edit, is_uncommitted=is_uncommitted)
 
 
 def _of_step(visit: Visit, ref: Reference) -> Origin:

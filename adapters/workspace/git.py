@@ -27,6 +27,14 @@ class Commit(NamedTuple):
     name: str
 
 
+class Edit(NamedTuple):
+    author: str
+    time: int
+    """In milliseconds."""
+    commit: str
+    subject: str
+
+
 class Git:
     """Paths are relative to `root`, which may be a folder within the checkout."""
 
@@ -132,6 +140,17 @@ class Git:
         """Those of the current branch that have changed a file since `commit`, oldest first."""
         since = ("--reverse", "--end-of-options", f"{commit}..HEAD")
         return (self._line("rev-list", *since, "--", f":(literal){path}") or "").split()
+
+    def last_edit(self, commit: str, path: str) -> Edit | None:
+        """The latest of `commits_after`."""
+        shape = ("-1", "--no-show-signature", "--format=%an%x00%ct%x00%H%x00%s%x00")
+        since = ("--end-of-options", f"{commit}..HEAD", "--", f":(literal){path}")
+        if not (fields := self._paths("log", *shape, *since)):
+            return None
+        return Edit(fields[0], int(fields[1]) * 1000, fields[2], fields[3])
+
+    def is_uncommitted(self, path: str) -> bool:
+        return bool(self._run("status", "--porcelain", "--", f":(literal){path}"))
 
     def _line(self, *arguments: str) -> str | None:
         return (self._run(*arguments) or b"").decode().strip() or None

@@ -14,7 +14,7 @@ from thoughtlog.adapters.workspace.cache import Cache
 from thoughtlog.adapters.workspace.cited import Citation, relative_path
 from thoughtlog.adapters.workspace.files import CommitFiles, Files, WorkingFiles
 from thoughtlog.adapters.workspace.found import find_anchors
-from thoughtlog.adapters.workspace.git import Commit, Git
+from thoughtlog.adapters.workspace.git import Commit, Edit, Git
 from thoughtlog.adapters.workspace.index import Index
 from thoughtlog.adapters.workspace.outline import digest
 from thoughtlog.adapters.workspace.verdicts import Checker
@@ -102,6 +102,11 @@ class Workspace:
         """The commit that last wrote each line, or None. Empty if git does not track the file."""
         inside = self.relative(path)
         return (self._git.line_commits(inside) or []) if inside else []
+
+    def edits(self, commit: str, path: str) -> tuple[Edit | None, bool]:
+        """The last commit since `commit` that changed a file, and whether it has changed again."""
+        last = self._git.last_edit(commit, path) if commit else None
+        return last, self._git.is_uncommitted(path)
 
     def is_shallow(self) -> bool:
         return self._git.is_shallow()

@@ -10,7 +10,6 @@ from thoughtlog.kernel.log.references import Reference
 from thoughtlog.kernel.wording import distinct
 from thoughtlog.projections.anchors.fold import ANCHORS
 from thoughtlog.projections.anchors.state import KIND, id_in
-from thoughtlog.projections.provenance.changes import stale_steps_under
 from thoughtlog.projections.provenance.grounds import Grounds
 from thoughtlog.projections.queries.outlines import Outlines
 from thoughtlog.projections.queries.stale import Subject, work_subjects
@@ -40,11 +39,8 @@ def causes_in(snapshot: Snapshot, project: str, outlines: Outlines, *, everythin
 
     Those list the facts and tasks, the steps that these rest on, and any outdated answers.
     """
-    grounds = Grounds(snapshot, outlines.states)
-    tracer, flagged = _Tracer(grounds), outlines.flagged()
+    tracer, flagged = _Tracer(snapshot, outlines), outlines.flagged()
     work = list(work_subjects(snapshot, project, done=everything))
-    beneath = stale_steps_under(grounds, dict.fromkeys(ref for one in work for ref in one.rests_on))
-    steps = {str(ref) for ref, _ in beneath}
     name_of = cache(partial(_name, snapshot))
     causes: dict[str, Cause] = {}
 
@@ -63,12 +59,13 @@ def causes_in(snapshot: Snapshot, project: str, outlines: Outlines, *, everythin
 
     for subject in work:
         file(subject, tracer.under(subject.rests_on), is_alarm=True)
+    beneath_work = tracer.passed()
     weights = {name: len(cause.subjects) for name, cause in causes.items()}
     others = 0
     for outline in flagged:
         is_listed = False
         for subject in outline.stale:
-            if everything or subject.ref in steps or (work and subject.kind == "answer"):
+            if everything or subject.ref in beneath_work or (work and subject.kind == "answer"):
                 refs = subject.rests_on or _outdating(outlines.states[outline.id], subject)
                 is_listed |= file(subject, tracer.under(refs), everything)
         others += bool(outline.stale) and not is_listed
@@ -102,13 +99,19 @@ def _outdating(session: Session, subject: Subject) -> list[str]:
 class _Tracer:
     """Finds the nearest grounds that are themselves at fault. It passes each stale item once."""
 
-    def __init__(self, grounds: Grounds) -> None:
-        self._grounds = grounds
+    def __init__(self, snapshot: Snapshot, outlines: Outlines) -> None:
+        self._grounds, self._traced = Grounds(snapshot, outlines.states), outlines.traced
         self._faults: dict[str, Faults] = {}
         self._distances: dict[str, float] = {}
 
     def under(self, refs: Iterable[str]) -> Faults:
-        return tuple({fault: None for ref in refs for fault in self._of(ref)})
+        return tuple(
+            {fault: None for ref in refs for fault in self._faults.get(ref) or self._of(ref)}
+        )
+
+    def passed(self) -> set[str]:
+        """The stale items that it has come through so far."""
+        return set(self._distances)
 
     def distance(self, refs: Iterable[str]) -> float:
         """The longest chain of stale items beneath `refs`, which have been traced."""
@@ -123,16 +126,23 @@ class _Tracer:
                 self._distances[name] = 1 + self.distance(supports)
             elif name not in self._faults:
                 self._faults[name] = ()  # for now, so that a loop ends
-                found = self._grounds.standing(ref := Reference.parse(name))
-                if found is None or found.status != "active":
-                    self._faults[name] = (ref,)
-                elif found.stale:
-                    supports = self._suspects(ref, found.rests_on)
+                if (supports := self._beneath(name)) is None:
+                    self._faults[name] = (Reference.parse(name),)
+                elif supports:
                     pending += [(name, supports), *((one, None) for one in supports)]
         return self._faults[start]
 
-    def _suspects(self, ref: Reference, supports: Iterable[str]) -> list[str]:
-        """Its supports in its own stream, and those elsewhere that it has heard are unsound."""
+    def _beneath(self, name: str) -> list[str] | None:
+        known = self._traced.setdefault(name.partition("#")[0], {})
+        if name not in known:
+            known[name] = self._suspects(Reference.parse(name))
+        return known[name]
+
+    def _suspects(self, ref: Reference) -> list[str] | None:
+        """The supports through which an item may be stale. None if it is itself at fault."""
+        found = self._grounds.standing(ref)
+        if found is None or found.status != "active":
+            return None
         heard = self._grounds.heard_unsound(ref)
-        own = (one for one in supports if one in heard or not Reference.parse(one).home)
-        return [str(Reference.parse(one, ref.home)) for one in own]
+        own = (one for one in found.rests_on if one in heard or not Reference.parse(one).home)
+        return [str(Reference.parse(one, ref.home)) for one in own] if found.stale else []

@@ -59,6 +59,8 @@ class Outlines(NamedTuple):
     """Deleted ones too."""
     states: dict[str, Any] = {}
     """For `Grounds`, which adds to it. The shared cache of folds holds too few sessions."""
+    traced: dict[str, dict[str, list[str] | None]] = {}
+    """By session, what `causes` has found beneath its steps. It lasts as long as the state does."""
     marks: dict[str, Marks] = {}
     position: int = 0
     basis: object = None
@@ -68,13 +70,14 @@ class Outlines(NamedTuple):
         basis = (snapshot.head.generation, tags)
         old = self if self.basis == basis else Outlines()
         marks = snapshot.marks if isinstance(snapshot, CheckoutView) else {}
-        new = Outlines(dict(old.by_id), {}, marks, snapshot.position, basis)
+        new = Outlines(dict(old.by_id), {}, {}, marks, snapshot.position, basis)
         notes = _written_between(snapshot, *sorted((old.position, snapshot.position)))
         remarked = (one for one in {*marks, *old.marks} if marks.get(one) != old.marks.get(one))
         changed = {one.removeprefix(_PREFIX) for one in (*notes, *remarked)}
         # The keys of other views have a colon. Those stay in the shared cache.
         kept = (name for name in list(old.states) if name not in changed and ":" not in name)
-        new.states.update((name, old.states[name]) for name in kept)
+        for name in kept:
+            new.states[name], new.traced[name] = old.states[name], old.traced.get(name, {})
         for name in sorted(changed):
             note = notes.get(_PREFIX + name)
             if new.by_id.pop(name, None) or (note and _decode_note(note).project in tags):

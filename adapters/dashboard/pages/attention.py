@@ -24,7 +24,7 @@ from thoughtlog.projections.tasks.state import Board, Task
 
 MOST_OF_EACH = 5
 PAGE_SIZE = 15
-MOST_ROWS = 8
+MOST_ROWS = 6
 
 
 class Stuck(NamedTuple):

@@ -8,8 +8,8 @@ from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.adapters.dashboard.watch import watch_of
 from thoughtlog.projections.queries.causes import causes_in
 
-PAGE_SIZE = 15
-MOST_ROWS = 12
+PAGE_SIZE = 10
+MOST_ROWS = 6
 MOST_ROWS_OF_ONE = 100
 
 

@@ -82,6 +82,7 @@ def test_other_stale_sessions_are_counted_here_and_listed_in_stale(store, dashbo
 
 
 def test_stale_lists_what_check_does_and_follows_each_write(store, dashboard, monkeypatch):
+    monkeypatch.setattr("thoughtlog.adapters.dashboard.pages.stale.MOST_ROWS", 100)
     session = sample_sessions.queue_choice(store)
     sample_sessions.what_follows(store, session)
     other = decide(store, "Budget?", "Three machines", basedOn=[f"{session}#n5"])
@@ -112,6 +113,15 @@ def test_an_outdated_answer_keeps_its_cause_once_its_steps_are_confirmed(connect
     assert "Cache them? · ann" in shown["A fact was replaced: 1 decision"]
 
 
+def test_a_card_links_to_all_that_it_has_no_room_for(store, dashboard):
+    fact = keep(store, "The limit is 10")
+    tasks = [{"description": f"Part {n}", "basedOn": [fact]} for n in range(9)]
+    store.call("plan_tasks", tasks=tasks)
+    keep(store, "The limit is 20", replaces=[fact])
+    route = re.search(r'href="#/([^"]*)">3 more', dashboard.html("attention"))[1]
+    assert dashboard.html(unescape(route)).count('<li id="stale-') == 9
+
+
 def test_a_result_that_flipped_names_the_input_behind_it(store, dashboard):
     lines = ["users = 100", "peak = users * 4", "fits = peak < 900"]
     made = store.call("calculate", lines=lines)
@@ -132,6 +142,12 @@ def test_all_that_was_in_a_deleted_file_has_one_cause(repo, connect, dashboard):
     page = dashboard.start(THOUGHTLOG_WORKSPACE=repo.root).html("attention", trusted=False)
     assert list(cards(page)) == ["src/db.py is gone: 2 facts"]
     assert "wait_for_slot" not in page
+    assert "committed" not in page
+    assert "It has changes that are not committed" in dashboard.html("attention")
+    commit = repo.commit()
+    (card,) = cards(dashboard.html("attention")).values()
+    assert re.search(f"last committed by a, .* ago: {commit[:7]} Change", card)
+    assert "not committed" not in card
 
 
 def test_a_fact_that_may_be_overtaken_leaves_when_it_is_reaffirmed(store, dashboard):
