@@ -33,7 +33,8 @@ _PACKAGES = (
     "asyncio concurrent ctypes email html http importlib json logging multiprocessing tkinter "
     "tomllib unittest urllib wsgiref xml xmlrpc zoneinfo"
 )
-_ROUNDS = 15
+_ROUNDS = {100: 15, 2_000: 5}
+"""By size. bettermemory reads every stored memory for a write, which at 2,000 takes seconds."""
 _HITS = 5
 _LEAST_WORDS = 6
 # A docstring may say "currently" or "the user", which these gates would ask about.
@@ -101,8 +102,8 @@ def set_aside(facts: list[Fact], rounds: int) -> tuple[list[list[Fact]], list[Fa
 def run(*sizes: int) -> Iterator[Figure]:
     programs = pypi_peer("bettermemory", _VERSION)
     with scratch() as folder:
-        pairs, others = set_aside(write_workspace(root := folder / "code"), _ROUNDS)
-        for size in sizes or (100, 2_000):
+        pairs, others = set_aside(write_workspace(root := folder / "code"), _ROUNDS[100])
+        for size in sizes or _ROUNDS:
             stored, home = others[:size], folder / str(size)
             assert len(stored) == size
             our_settings = {"SESSION_DIR": home / "ours", "THOUGHTLOG_WORKSPACE": root}
@@ -120,7 +121,7 @@ def run(*sizes: int) -> Iterator[Figure]:
                 Client(**our_settings) as ours,
                 Client([str(programs / "bettermemory")], **settings) as peer,
             ):
-                yield from _compare(ours, peer, stored, pairs)
+                yield from _compare(ours, peer, stored, pairs[: _ROUNDS.get(size)])
 
 
 def _fill_ours(settings: dict[str, Path], facts: list[Fact]) -> None:

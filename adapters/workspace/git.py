@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,14 +51,21 @@ class Git:
         """The current commit, or "". Git is asked again only after HEAD's files have changed."""
         if self._folder is None:
             return ""
-        shared = self._folder / first_line(self._folder / "commondir")
-        target = first_line(self._folder / "HEAD")
+        head, shared, tables = self._head_files
+        target = first_line(head)
         branch = first_line(shared / target.removeprefix("ref: "))
-        tables = (shared / "packed-refs", shared / "reftable", self._folder / "reftable")
-        state = (target, branch, [each.stat().st_mtime_ns for each in tables if each.exists()])
+        times = [each.stat().st_mtime_ns for each in tables if os.access(each, os.F_OK)]
+        state = (target, branch, times)
         if state != self._head[0]:
             self._head = (state, self.resolve("HEAD") or "")
         return self._head[1]
+
+    @cached_property
+    def _head_files(self) -> tuple[Path, Path, tuple[Path, ...]]:
+        """HEAD, the folder that worktrees share, and the tables that may hold a branch."""
+        assert self._folder
+        own, shared = self._folder, self._folder / first_line(self._folder / "commondir")
+        return own / "HEAD", shared, (shared / "packed-refs", shared / "reftable", own / "reftable")
 
     def lineage(self) -> str:
         """The first commit, and the root's place in the checkout. Empty in a shallow clone."""
