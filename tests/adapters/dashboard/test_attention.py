@@ -42,6 +42,7 @@ def decide(agent, problem, text, **fields):
     return agent.call("record_reasoning", problem=problem, steps=[step], answer=text)["sessionId"]
 
 
+@pytest.mark.slow
 def test_a_change_is_told_once_with_all_that_it_reached(connect, dashboard):
     ann, bob = connect("ann"), connect("bob")
     load = keep(ann, "The peak is 50 orders a second", about="Orders")

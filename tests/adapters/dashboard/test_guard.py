@@ -77,6 +77,7 @@ def test_only_its_own_page_may_read(dashboard):
     assert dashboard.guard.token not in ask(dashboard.port, "/")[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("read_only", [False, True])
 def test_without_trust_there_is_no_form_no_code_and_no_record(
     read_only, code, connect, dashboard, monkeypatch

@@ -134,6 +134,7 @@ def test_forgetting_asks_again_if_something_has_come_to_rest_on_the_fact(store, 
     assert memory(store).holds(fact)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folder", ["server-memory", "think-tank"])
 def test_every_fact_and_task_of_an_imported_file_opens(store, dashboard, folder):
     for path in [shared(folder, "memory.jsonl"), *shared(folder).glob("tasks.jsonl")]:
@@ -178,6 +179,7 @@ def test_the_filter_finds_what_search_finds(store, dashboard):
     assert texts(dashboard.html(f"memory?q={fact}")) == ["Opens at nine"]
 
 
+@pytest.mark.slow
 def test_a_large_memory_is_paged_in_the_address(store, dashboard):
     notes = [f"Note {number}" for number in range(260)]
     entities = [{"name": one, "entityType": "x", "observations": [one]} for one in notes[:45]]

@@ -78,6 +78,7 @@ def test_no_shapes_overlap_or_leave_the_drawing(drawings):
         assert all(0 < r.y < drawing.height - r.height for r in rects)
 
 
+@pytest.mark.slow
 def test_no_edge_runs_behind_a_shape(drawings):
     for drawing in drawings:
         rects = [shape.rect for shape in drawing.shapes]

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from thoughtlog.adapters.mcp.messages import read_message
 
 
@@ -10,6 +12,7 @@ def request(arguments):
     ).encode()
 
 
+@pytest.mark.slow
 def test_arguments_past_the_limit_are_refused_without_being_decoded():
     read = read_message(request({"problem": [[{}] * 9_000] * 400}))
     assert (read.refusal.code, read.message.params["arguments"]) == ("request_too_large", {})

@@ -160,6 +160,7 @@ def test_search_works_where_no_index_can_be_written(filled, connect, tmp_path):
     assert answers(connect()) == filled
 
 
+@pytest.mark.slow
 def test_the_index_of_another_log_is_not_believed(filled, connect, tmp_path):
     other = connect(SESSION_DIR=tmp_path / "other")
     for number in range(50):
@@ -170,6 +171,7 @@ def test_the_index_of_another_log_is_not_believed(filled, connect, tmp_path):
     assert [hit["ref"] for hit in hits(other, "fig")] == ["7"]
 
 
+@pytest.mark.slow
 def test_each_writer_finds_at_once_what_it_wrote_while_others_search(connect, backend):
     shared = connect(**backend)
 

@@ -140,6 +140,7 @@ def test_a_server_outside_any_checkout_takes_the_client_s_root(folder, tmp_path,
         assert stale_facts(client) == [TIMEOUT]
 
 
+@pytest.mark.slow
 def test_many_files_are_followed_through_moves_of_their_folders(repo, agent):
     """Enough of them for Linux to report their changes."""
     for number in range(40):

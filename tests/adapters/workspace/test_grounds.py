@@ -165,6 +165,7 @@ def test_forks_and_merges_take_their_steps_anchors_along(repo, agent):
     assert stale_steps(agent, later) == []
 
 
+@pytest.mark.slow
 def test_two_worktrees_disagree_and_the_log_gains_no_verdict_after_the_first(repo, agent, connect):
     keep(agent, TIMEOUT)
     keep(agent, "Start with `open_pool`")

@@ -92,6 +92,7 @@ def all_that_it_says(store, session, environ, code):
     return json.dumps(said)
 
 
+@pytest.mark.slow
 def test_it_goes_from_every_place_and_the_work_goes_on(connect, run, code, tmp_path, backend):
     settings = backend | {"THOUGHTLOG_WORKSPACE": code, "THOUGHTLOG_PROJECT": f"old {WORD}"}
     environ, shared = environment(tmp_path, **settings), tmp_path / "shared"

@@ -177,6 +177,7 @@ def test_without_yes_it_only_shows(store, run, tmp_path):
     assert (again["records"], again["files"], again["position"]) == (0, [], None)
 
 
+@pytest.mark.slow
 def test_writers_meanwhile_lose_nothing(connect, backend):
     store, writer = connect(**backend), connect(**backend)
     session, written = begin(store, SECRET), []

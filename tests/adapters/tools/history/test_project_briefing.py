@@ -116,6 +116,7 @@ def test_it_has_facts_and_every_kind_of_open_task_without_any_session(store):
     assert found["Recent facts"][0].startswith(f"- fact:{known} Crawler: Runs on four machines")
 
 
+@pytest.mark.slow
 def test_a_query_brings_up_what_is_old_and_sets_aside_an_unrelated_session(store):
     fact(store, "Invoices are rounded half to even")
     decide(store, "How are invoices numbered?", "by year")

@@ -26,6 +26,7 @@ def test_the_right_tool_is_in_the_top_three_for_nine_requests_in_ten(store, part
     assert len(missed) <= 4, missed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("query", ["fault_tree", "Fault Tree", "mcp__thoughtlog__faultTree"])
 def test_a_name_gives_that_tool_alone(store, query):
     (found,) = store.call("find_tools", query=query)["tools"]
@@ -33,6 +34,7 @@ def test_a_name_gives_that_tool_alone(store, query):
     assert store.call("run_tool", name=found["name"], arguments=found["example"])["sessionId"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("query", "mode"),
     [
@@ -59,6 +61,7 @@ def test_without_a_match_all_names_are_given(store, query):
     assert not {"deepthinking", "run_tool", "risk"} & set(found["others"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("query", "right"),
     [

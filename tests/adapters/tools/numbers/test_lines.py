@@ -84,6 +84,7 @@ def values(store, *lines):
     return {one["name"]: one for one in store.call("calculate", lines=list(lines))["values"]}
 
 
+@pytest.mark.slow
 def test_lines_are_read_as_they_are_meant(store):
     found = values(store, *(f"v{i} = {formula}" for i, formula in enumerate(READ)))
     read = {

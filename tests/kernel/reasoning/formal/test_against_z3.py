@@ -8,6 +8,8 @@ import z3
 
 from thoughtlog.kernel.reasoning.solvers.logic.argument import judge
 
+pytestmark = pytest.mark.slow
+
 SPELLINGS = {
     z3.And: ("&", "∧", "and", "&&", r"\land"),
     z3.Or: ("|", "∨", "or", "||"),
@@ -61,7 +63,6 @@ def is_satisfiable(*formulas):
     return result == z3.sat
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("atom", "depth"), [(letter, 2), (inequality, 1), (quantified, 0)])
 def test_entailment_consistency_and_countermodels_agree(atom, depth):
     generator, seen = random.Random(1), set()

@@ -15,6 +15,8 @@ from thoughtlog.kernel.reasoning.solvers.formulas.expressions import parse_expre
 from thoughtlog.kernel.reasoning.solvers.formulas.limits import NotChecked, TooLarge
 from thoughtlog.kernel.reasoning.solvers.formulas.show import show
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = {
     "tower": "9**9**9",
     "equal towers": "9**9**9 = x^9^9^9",
@@ -108,13 +110,11 @@ def noise(generator):
     return generator.choice(["", " "]).join(generator.choices(PIECES, k=generator.randint(1, 9)))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", HOSTILE)
 def test_hostile_text_is_answered_in_every_field(name):
     assert_answered(HOSTILE[name])
 
 
-@pytest.mark.slow
 def test_noise_is_answered_in_every_field():
     generator = random.Random(14)
     for _ in range(60):

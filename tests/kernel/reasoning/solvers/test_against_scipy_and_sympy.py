@@ -14,6 +14,8 @@ from thoughtlog.kernel.reasoning.solvers.optimization.assignment import best_ass
 from thoughtlog.kernel.reasoning.solvers.optimization.linear_programs import Row, solve
 from thoughtlog.kernel.reasoning.solvers.probability import estimates
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("offset", [0, 10**11])
 def test_an_assignment_has_scipys_total_even_where_scores_barely_differ(offset):
@@ -75,7 +77,6 @@ def closed_form(right, bases):
     return sequences.closed_form(recurrence, sequences.first_terms(recurrence, bases))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("a", "b"), [(1, 0), (2, 0), (-3, 0), (1, 1), (2, -1), (4, -4), (5, -6), (0, 2), ("1/2", "1/2")]
 )
