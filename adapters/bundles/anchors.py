@@ -1,10 +1,10 @@
 """Carries the anchors of a bundle's session. Verdicts stay at home, with their checkouts."""
 
-import re
 from typing import Any
 
 from thoughtlog.kernel import Call, Snapshot
 from thoughtlog.kernel.log.record import label_part
+from thoughtlog.kernel.log.references import Reference
 from thoughtlog.projections.anchors.events import CodeCited, CodeFound, Owner
 from thoughtlog.projections.anchors.fold import ANCHORS
 from thoughtlog.projections.anchors.rules import attach
@@ -13,8 +13,6 @@ from thoughtlog.projections.projects.fold import names_at
 from thoughtlog.projections.session.fold import SESSION
 from thoughtlog.projections.session.state import Session
 from thoughtlog.projections.session.statements import ANSWER
-
-_HOME = re.compile(rf"\A{KIND}:[0-9a-f]{{24}}(?=#{CITED}[0-9a-f]+#)")
 
 
 def anchors_of(snapshot: Snapshot, session: Session) -> list[CodeCited | CodeFound]:
@@ -52,5 +50,7 @@ def rehomed(value: Any, project: str) -> Any:
     if isinstance(value, list):
         return [rehomed(one, project) for one in value]
     if isinstance(value, str) and value.startswith(KIND):
-        return _HOME.sub(f"{KIND}:{label_part(project)}", value)
+        ref = Reference.parse(value)
+        if ref.is_keyed and id_in(value).startswith(CITED):
+            return str(ref.under(label_part(project)))
     return value

@@ -39,6 +39,11 @@ class Reference(NamedTuple):
         return self.home.rpartition(":")[2]
 
     @property
+    def is_keyed(self) -> bool:
+        """Whether it has a kind and a stream's key, which its public form lacks."""
+        return self.home == f"{self.kind}:{self.key}" and bool(_KEY.fullmatch(self.key))
+
+    @property
     def version(self) -> str:
         """The id in an item such as `<id>#<name>`, and otherwise the whole item."""
         return self.item.partition("#")[0]
@@ -81,4 +86,4 @@ def short_ref(text: str) -> str:
     ref = Reference.parse(text)
     if not ref.kind:
         return str(Reference(ref.home[:8], ref.item))
-    return ref.public if _KEY.fullmatch(ref.key) else text
+    return ref.public if ref.is_keyed else text

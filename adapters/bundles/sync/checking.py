@@ -17,6 +17,7 @@ from thoughtlog.adapters.bundles.sync.sessions import references_in
 from thoughtlog.adapters.importers.fingerprints import without_redacted
 from thoughtlog.kernel import Refusal
 from thoughtlog.kernel.log.record import label_part
+from thoughtlog.kernel.log.references import Reference
 from thoughtlog.kernel.wording import quoted
 from thoughtlog.projections.anchors.shapes import ID_LENGTH
 from thoughtlog.projections.anchors.state import CITED, FOUND
@@ -29,7 +30,6 @@ from thoughtlog.projections.sync.events import Item, SessionChanged, Version
 from thoughtlog.projections.tasks.state import Priority, Status
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_REFERENCE = re.compile(rf"({_UUID.pattern}|[a-z]{{1,20}}:[0-9a-f]{{24}})#.+", re.DOTALL)
 _FOUND_ID = re.compile(rf"{FOUND}[0-9a-f]{{{ID_LENGTH}}}")
 _IDS = {
     events.SESSION_KIND: _UUID,
@@ -170,11 +170,17 @@ def _check(version: Version) -> None:
         is_opening = isinstance(next(iter(version.events), None), SessionOpened)
         _require(len(version.parents) == (not is_opening), "parents")
         _require(all(one.owner.view == SESSION.name for one in version.found), "found")
-    _require(all(map(_REFERENCE.fullmatch, refs)), "based_on")
+    _require(all(map(_is_full_reference, refs)), "based_on")
     for one in filter(None, found):
         _require(
             len(one.ids) == len(one.anchors) and all(map(_FOUND_ID.fullmatch, one.ids)), "found"
         )
+
+
+def _is_full_reference(text: str) -> bool:
+    ref = Reference.parse(text)
+    is_of_view = ref.is_keyed and ref.kind.isascii() and ref.kind.isalpha()
+    return bool(ref.item and (is_of_view or _UUID.fullmatch(ref.home)))
 
 
 def _require(holds: Any, name: str) -> None:
