@@ -1,7 +1,7 @@
 """What the commands for people share: the call, and how its reply is shown."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import click
@@ -9,13 +9,16 @@ from msgspec import convert
 
 from thoughtlog.adapters.cli.options import TEXT
 from thoughtlog.adapters.cli.output import complain, say_json, say_styled, styled
+from thoughtlog.adapters.host import edits
 from thoughtlog.adapters.host.person import call_as_person
 from thoughtlog.adapters.runtime.wiring import Runtime
-from thoughtlog.kernel import Refusal
+from thoughtlog.kernel import Call, Refusal
+from thoughtlog.kernel.log import clock
 from thoughtlog.kernel.log.references import short_ref
 from thoughtlog.kernel.wording import one_line
 from thoughtlog.projections.provenance.affected import Affected, Detail
-from thoughtlog.projections.tasks.state import short_id
+from thoughtlog.projections.tasks.rules import board_of
+from thoughtlog.projections.tasks.state import Task, short_id
 
 Data = dict[str, Any]
 
@@ -31,10 +34,15 @@ based_on_option = click.option(
 )
 
 
-def call(runtime: Runtime, tool: str, **arguments: Any) -> Data:
+def call(
+    runtime: Runtime,
+    tool: str,
+    arguments: Mapping[str, Any],
+    precondition: Callable[[Call], None] | None = None,
+) -> Data:
     """The result of a call under the person's name. Its warnings go to standard error."""
     try:
-        data = call_as_person(runtime, tool, arguments)
+        data = call_as_person(runtime, tool, arguments, precondition=precondition)
     except Refusal as refusal:
         raise _refused(refusal.message, refusal.code) from None
     if runtime.log.exists():  # or else the only warning is the one that opening gave
@@ -43,13 +51,15 @@ def call(runtime: Runtime, tool: str, **arguments: Any) -> Data:
     return data
 
 
-def item(**fields: Any) -> list[Data]:
-    """A tool's list of one item, without the fields that were not given."""
-    return [{name: value for name, value in fields.items() if value is not None}]
+def update_task(runtime: Runtime, task: Task, **change: Any) -> Data:
+    now = clock.now()
 
+    def require_still_lapsed(update: Call) -> None:
+        """The update releases a lapsed lease, and must not release a new one."""
+        if task.has_lapsed(now) and board_of(update)[task.id].lease != task.lease:
+            raise Refusal("changed_meanwhile", "The task has just changed hands. Run this again.")
 
-def update_task(runtime: Runtime, **change: Any) -> Data:
-    return call(runtime, "update_tasks", updates=item(**change))
+    return call(runtime, *edits.update_task(task, now, **change), require_still_lapsed)
 
 
 def _refused(message: str, code: str) -> Refusal:

@@ -6,7 +6,7 @@ from thoughtlog.adapters.cli.options import session_named
 from thoughtlog.kernel import Refusal, Snapshot
 from thoughtlog.kernel.log.references import Reference, is_outside
 from thoughtlog.kernel.wording import listed, one_line, quoted
-from thoughtlog.projections.memory.facts import Observation
+from thoughtlog.projections.memory.facts import Fact
 from thoughtlog.projections.memory.fold import memory_at
 from thoughtlog.projections.memory.ids import is_fact_id
 from thoughtlog.projections.memory.state import Memory
@@ -27,15 +27,10 @@ class AnswerTarget(NamedTuple):
     answer: Answer
 
 
-class FactTarget(NamedTuple):
-    about: str
-    fact: Observation
-
-
-def fact_named(memory: Memory, given: str) -> FactTarget:
+def fact_named(memory: Memory, given: str) -> Fact:
     name = given.strip().removeprefix("fact:").lower()
     if (found := memory.fact(name)) and found.observation:
-        return FactTarget(found.entity.name, found.observation)
+        return found
     if later := memory.fact(memory.current_id(name)):
         cause = f"{name} was replaced by {later.id} ({quoted(one_line(later.text))}). Name that."
     elif memory.former(name):
@@ -50,7 +45,7 @@ def fact_named(memory: Memory, given: str) -> FactTarget:
 
 def target_of(
     snapshot: Snapshot, project: str, ref: str
-) -> StepTarget | AnswerTarget | FactTarget | Task:
+) -> StepTarget | AnswerTarget | Fact | Task:
     memory = memory_at(snapshot, project)
     if ref.startswith("fact:") or is_fact_id(ref):
         return fact_named(memory, ref)

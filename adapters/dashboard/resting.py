@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from thoughtlog.adapters.dashboard.visit import Visit, step_link
+from thoughtlog.adapters.host import edits
 from thoughtlog.kernel import Call
-from thoughtlog.kernel.dispatch.call import Caller, SlowWork
 from thoughtlog.kernel.log.record import label_part
-from thoughtlog.kernel.log.references import Reference, public, short_ref
+from thoughtlog.kernel.log.references import Reference, short_ref
 from thoughtlog.kernel.wording import titled
 from thoughtlog.projections.anchors.state import id_in
 from thoughtlog.projections.memory.facts import Observation
@@ -45,18 +45,15 @@ def grounds_of(visit: Visit, refs: Iterable[str]) -> list[Basis]:
 
 
 def current_grounds(visit: Visit, refs: Iterable[str]) -> list[str]:
-    """A `basedOn` for the same grounds as they are now, without those that are gone."""
-    return list(public(filter(None, map(Grounds(_rehearsal(visit)).current, refs))))
+    return edits.current_grounds(_dry_call(visit), refs)
 
 
 def dependents(visit: Visit, facts: Iterable[Observation]) -> list[Detail]:
     """All that would be stale without them, nearest first."""
     refs = [LINKS.ref(label_part(visit.project), name) for one in facts for name in one.ids]
-    found = resting_on(_rehearsal(visit), refs)
+    found = resting_on(_dry_call(visit), refs)
     return found.details if found else []
 
 
-def _rehearsal(visit: Visit) -> Call:
-    """A call that is never committed, so that a page can ask the rules that the tools ask."""
-    caller = Caller(visit.project, "")
-    return Call(visit.runtime, caller, visit.snapshot, visit.now, "", {}, SlowWork())
+def _dry_call(visit: Visit) -> Call:
+    return edits.dry_call(visit.runtime, visit.snapshot, visit.project, visit.now)

@@ -42,6 +42,11 @@ class Files(Ground):
         )
 
     def find(self, call: Call, given: str, field: str) -> str:
+        """The full reference to a cited anchor stands for that anchor, wherever its code is now."""
+        if Reference.parse(given).is_keyed:
+            anchors = call.state(ANCHORS, key := label_part(call.project))
+            if (anchor := anchors.by_id.get(name := id_in(given))) and anchor.cited:
+                return reference(key, name, anchor)
         return _stored(call, call.outside_lock(code_of(call).cite, given, field))
 
     def look_up(self, call: Call, given: str, field: str) -> str:

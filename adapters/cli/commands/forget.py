@@ -4,6 +4,7 @@ from thoughtlog.adapters.cli.options import TEXT, json_option, open_views
 from thoughtlog.adapters.cli.output import styled
 from thoughtlog.adapters.cli.person import call, listing, now_stale, report, row
 from thoughtlog.adapters.cli.targets import fact_named
+from thoughtlog.adapters.host import edits
 from thoughtlog.kernel import Refusal
 from thoughtlog.kernel.wording import quoted
 from thoughtlog.projections.memory.fold import memory_at
@@ -26,11 +27,10 @@ def command(names: tuple[str, ...], entity: bool, as_json: bool) -> None:
             raise Refusal("unknown_entity", cause)
         entities = filter(None, (memory.entity(memory.named(name)) for name in names))
         facts = [one for each in entities for one in each.observations]
-        data = call(runtime, "delete_entities", entityNames=list(names))
+        data = call(runtime, "delete_entities", {"entityNames": list(names)})
     else:
         found = [fact_named(memory, name) for name in names]
-        facts = [one.fact for one in found]
-        deletions = [{"entityName": one.about, "observations": [one.fact.text]} for one in found]
-        data = call(runtime, "delete_observations", deletions=deletions)
+        facts = [one.observation for one in found if one.observation]
+        data = call(runtime, *edits.forget_facts(found))
     gone = listing(data["message"], dict.fromkeys(row(one.id, one.text) for one in facts))
     report(data, as_json, [*(gone or [styled(data["message"])]), *now_stale(data)])

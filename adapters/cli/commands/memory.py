@@ -53,7 +53,7 @@ def list_facts(
     runtime = open_views()
     filters = {"keyword": " ".join(words) or None, "tag": tag, "agent": agent}
     limit = limit_of(limit, as_json)
-    data = call(runtime, "memory_query", **filters, stale=stale or None, limit=limit)
+    data = call(runtime, "memory_query", {**filters, "stale": stale or None, "limit": limit})
     by_entity: dict[str, list[str]] = {}
     for hit in data["observations"]:
         by_entity.setdefault(hit["entityName"], []).append(_fact_row(hit["observation"]))
@@ -74,17 +74,18 @@ def show(name: str, as_json: bool) -> None:
     runtime = open_views()
     memory = memory_at(runtime.now(), runtime.project)
     if memory.named(name) in memory:
-        data = call(runtime, "open_nodes", names=[name])
+        data = call(runtime, "open_nodes", {"names": [name]})
         [entity] = data["entities"]
-        hits = call(runtime, "memory_query")["observations"]
+        hits = call(runtime, "memory_query", {})["observations"]
         data["facts"] = [one["observation"] for one in hits if one["entityName"] == entity["name"]]
         lines = [styled(one_line(f"{entity['name']} ({entity['entityType']})", 200), bold=True)]
         lines += [styled(entity["context"])] if entity.get("context") else []
         links = (f"{one['from']} {one['relationType']} {one['to']}" for one in data["relations"])
         lines += listing("Relations:", (styled(one_line(link, 200)) for link in links))
     elif is_fact_id(name.removeprefix("fact:")):
-        about, fact = fact_named(memory, name)
-        found = call(runtime, "memory_query", keyword=fact.text)
+        fact = fact_named(memory, name)
+        about = fact.entity.name
+        found = call(runtime, "memory_query", {"keyword": fact.text})
         own = [one["observation"] for one in found["observations"]]
         data = {"facts": [one for one in own if one["id"] == fact.id], "about": about}
         data["changes"] = found.get("changes", [])

@@ -1,7 +1,8 @@
 import click
 
 from thoughtlog.adapters.cli.options import TEXT, json_option, open_views
-from thoughtlog.adapters.cli.person import based_on_option, call, item, remembered, report
+from thoughtlog.adapters.cli.person import based_on_option, call, remembered, report
+from thoughtlog.adapters.host import edits
 
 
 @click.command("remember")
@@ -24,7 +25,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Keep a fact, for every agent and person on the project."""
-    facts = item(
+    stating = edits.remember(
         text=" ".join(words),
         about=about,
         replaces=list(replaces),
@@ -33,5 +34,5 @@ def command(
         since=since,
         pinned=pinned,
     )
-    data = call(open_views(create=True), "remember", facts=facts)
+    data = call(open_views(create=True), *stating)
     report(data, as_json, remembered(data))

@@ -18,12 +18,11 @@ def command(words: tuple[str, ...], session: str | None, tokens: int, as_json: b
     It is the briefing that an agent gets. TOPIC bends it toward the work at hand.
     """
     runtime = open_views()
-    data = call(
-        runtime,
-        "resume",
-        query=" ".join(words).strip() or None,
-        sessionId=session and session_id(runtime.now(), session),
-        maxTokens=tokens,
-    )
+    arguments = {
+        "query": " ".join(words).strip() or None,
+        "sessionId": session and session_id(runtime.now(), session),
+        "maxTokens": tokens,
+    }
+    data = call(runtime, "resume", arguments)
     lines = data["briefing"].split("\n")
     report(data, as_json, (styled(one, bold=one.startswith("#") or None) for one in lines))

@@ -6,15 +6,16 @@ from thoughtlog.adapters.cli.person import (
     Data,
     based_on_option,
     call,
-    item,
     now_stale,
     remembered,
     report,
     row,
 )
-from thoughtlog.adapters.cli.targets import AnswerTarget, FactTarget, StepTarget, target_of
+from thoughtlog.adapters.cli.targets import AnswerTarget, StepTarget, target_of
+from thoughtlog.adapters.host import edits
 from thoughtlog.kernel.log.references import short_ref
 from thoughtlog.kernel.wording import titled
+from thoughtlog.projections.memory.facts import Fact
 
 
 @click.command("revise")
@@ -37,8 +38,7 @@ def command(
         raise click.UsageError("Only a step has a title. Leave --title out.")
     match target:
         case StepTarget(session, node):
-            step = {"sessionId": session.id, "nodeId": node.id, "basedOn": grounds}
-            data = call(runtime, "revise_step", **step, newContent=text, newTitle=title)
+            data = call(runtime, *edits.revise_step(session, node, text, title, grounds))
             order = (session.node(one) for one in data.get("recheckOrder") or data["dependents"])
             rows = [
                 row(
@@ -53,16 +53,12 @@ def command(
                 rows.append(row(session.id[:8], answer.text, "answer"))
             lines = [f"{styled(node.id)} is superseded by {new}.", *now_stale(data, rows)]
         case AnswerTarget(session, _):
-            data = call(
-                runtime, "finalize_thinking", sessionId=session.id, answer=text, basedOn=grounds
-            )
+            data = call(runtime, *edits.give_answer(session, text, grounds))
             lines = [f"{styled(data['title'], bold=True)} has the new answer."]
-        case FactTarget(_, fact):
-            kept = {"tags": list(fact.tags), "pinned": fact.pinned or None}
-            facts = item(text=text, replaces=[fact.id], basedOn=grounds, **kept)
-            data = call(runtime, "remember", facts=facts)
-            is_new = data["facts"][0]["id"] != fact.id
-            lines = remembered(data, f"Replaced {fact.id} by" if is_new else "")
+        case Fact():
+            data = call(runtime, *edits.replace_fact(target, text, basedOn=grounds))
+            is_new = data["facts"][0]["id"] != target.id
+            lines = remembered(data, f"Replaced {target.id} by" if is_new else "")
         case _:
             raise click.UsageError("REF is a task. Change it with `thoughtlog task edit`.")
     report(data, as_json, lines)

@@ -10,7 +10,6 @@ from thoughtlog.adapters.cli.person import (
     Data,
     based_on_option,
     call,
-    item,
     listing,
     report,
     row,
@@ -68,8 +67,8 @@ def command() -> None:
 @json_option
 def add(words: tuple[str, ...], as_json: bool, **fields: Any) -> None:
     """Put a task on the board."""
-    tasks = item(description=" ".join(words), **_given(fields))
-    data = call(open_views(create=True), "plan_tasks", tasks=tasks)
+    task = {"description": " ".join(words), **_given(fields)}
+    data = call(open_views(create=True), "plan_tasks", {"tasks": [task]})
     report(data, as_json, [f"Added {_row(data['tasks'][0])}"])
 
 
@@ -117,7 +116,7 @@ def done(given: str, words: tuple[str, ...], as_json: bool) -> None:
     """Mark a task done. The tasks that wait on it get RESULT."""
     runtime = open_views()
     task = _find(runtime, given)
-    data = call(runtime, "complete_task", id=task.id, result=" ".join(words) or None)
+    data = call(runtime, "complete_task", {"id": task.id, "result": " ".join(words) or None})
     report(data, as_json, [_row(data["task"]), styled(data["message"])])
 
 
@@ -128,7 +127,7 @@ def show(given: str, as_json: bool) -> None:
     """Show a task with its notes, and all that an agent is handed with it."""
     runtime = open_views()
     task_id = _find(runtime, given).id
-    view = next(one for one in call(runtime, "list_tasks")["tasks"] if one["id"] == task_id)
+    view = next(one for one in call(runtime, "list_tasks", {})["tasks"] if one["id"] == task_id)
     board = board_at(snapshot := seen_at(runtime), runtime.project)
     handed = handover(snapshot, board, task := board[task_id])
     changes = changes_under(snapshot, board.stale_because(task))
@@ -143,7 +142,7 @@ def _find(runtime: Runtime, given: str) -> Task:
 
 def _update(given: str, as_json: bool, verb: str, **change: Any) -> None:
     runtime = open_views()
-    data = update_task(runtime, id=_find(runtime, given).id, **change)
+    data = update_task(runtime, _find(runtime, given), **change)
     report(data, as_json, [f"{verb} {_row(data['updates'][0]['task'])}"])
 
 

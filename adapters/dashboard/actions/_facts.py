@@ -28,15 +28,6 @@ def shown(visit: Visit, item: str) -> Shown:
     return Shown((one.id, one.position, text), text, "" if item in one.ids else one.agent)
 
 
-def remember(**fields: Any) -> tuple[str, dict[str, Any]]:
-    fact = {name: value for name, value in fields.items() if value not in (None, [])}
-    return "remember", {"facts": [fact]}
-
-
-def restate(fact: Fact, **fields: Any) -> tuple[str, dict[str, Any]]:
-    return remember(text=fact.text, about=fact.entity.name, **fields)
-
-
 def stated(visit: Visit, data: dict[str, Any]) -> str:
     """The text of the fact in the reply of `remember`, quoted."""
     one = memory_at(visit.snapshot, visit.project).observation(data["facts"][0]["id"])

@@ -4,6 +4,7 @@ from typing import Any
 
 from thoughtlog.adapters.dashboard.forms import Form, Shown
 from thoughtlog.adapters.dashboard.visit import Visit
+from thoughtlog.adapters.host import edits
 from thoughtlog.kernel.wording import one_line, quoted
 from thoughtlog.projections.tasks.fold import board_at
 from thoughtlog.projections.tasks.rules import find_task
@@ -39,10 +40,4 @@ def shown(visit: Visit, item: str) -> Shown:
 
 
 def update(visit: Visit, form: Form, **fields: Any) -> tuple[str, dict[str, Any]]:
-    """Any update renews a lease, so one that has lapsed is released along with it."""
-    task = task_of(visit, form)
-    change = {name: value for name, value in fields.items() if value is not None}
-    if task.lease and task.has_lapsed(visit.now) and change.setdefault("status", "todo") == "todo":
-        lapse = f"The lease of {task.lease.agent} lapsed. Part of the work may be done."
-        change["note"] = "\n".join(filter(None, [change.get("note"), lapse]))
-    return "update_tasks", {"updates": [{"id": task.id, **change}]}
+    return edits.update_task(task_of(visit, form), visit.now, **fields)

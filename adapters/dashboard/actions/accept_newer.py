@@ -3,13 +3,10 @@
 from typing import Any
 
 from thoughtlog.adapters.dashboard.actions import _facts
-from thoughtlog.adapters.dashboard.actions._facts import (
-    fact_of,
-    restate,
-    stated,
-)
+from thoughtlog.adapters.dashboard.actions._facts import fact_of, stated
 from thoughtlog.adapters.dashboard.forms import Form, Outcome, Shown
 from thoughtlog.adapters.dashboard.visit import Visit
+from thoughtlog.adapters.host import edits
 from thoughtlog.kernel import Refusal
 from thoughtlog.kernel.log.clock import iso
 from thoughtlog.projections.memory.fold import memory_at
@@ -31,7 +28,9 @@ def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
         raise Refusal("invalid_argument", "The newer fact is stale. Reaffirm or replace it first.")
     assert new.observation
     # The old one was true until the newer one was stated, and not until today.
-    return restate(new, replaces=[old.id], tags=list(old.tags), since=iso(new.observation.start))
+    return edits.restate_fact(
+        new, replaces=[old.id], tags=list(old.tags), since=iso(new.observation.start)
+    )
 
 
 def outcome(visit: Visit, form: Form, data: dict[str, Any]) -> Outcome:

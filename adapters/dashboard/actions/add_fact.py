@@ -2,18 +2,15 @@
 
 from typing import Any
 
-from thoughtlog.adapters.dashboard.actions._facts import (
-    look_alikes,
-    remember,
-    stated,
-)
+from thoughtlog.adapters.dashboard.actions._facts import look_alikes, stated
 from thoughtlog.adapters.dashboard.actions._fields import words_of
 from thoughtlog.adapters.dashboard.forms import Form, Outcome
 from thoughtlog.adapters.dashboard.visit import Visit, link
+from thoughtlog.adapters.host import edits
 
 
 def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
-    return remember(
+    return edits.remember(
         text=form.text("text"),
         about=form.optional("about"),
         tags=words_of(form.text("tags")),

@@ -7,6 +7,7 @@ from thoughtlog.adapters.dashboard.actions import _steps
 from thoughtlog.adapters.dashboard.actions._confirming import STILL_STALE, with_changes
 from thoughtlog.adapters.dashboard.forms import Form, Outcome, Shown, step_details
 from thoughtlog.adapters.dashboard.visit import Visit
+from thoughtlog.adapters.host import edits
 
 
 def shown(visit: Visit, item: str) -> Shown:
@@ -18,8 +19,7 @@ def shown(visit: Visit, item: str) -> Shown:
 
 def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
     session, node = _steps.step_of(visit, form.item)
-    step = {"sessionId": session.id, "nodeId": node.id}
-    return "confirm_step", {**step, "reason": form.text("reason")}
+    return edits.confirm_step(session, node, form.text("reason"))
 
 
 def outcome(visit: Visit, form: Form, data: Mapping[str, Any]) -> Outcome:

@@ -3,12 +3,11 @@
 from typing import Any
 
 from thoughtlog.adapters.dashboard.actions import _facts
-from thoughtlog.adapters.dashboard.actions._facts import (
-    fact_of,
-)
+from thoughtlog.adapters.dashboard.actions._facts import fact_of
 from thoughtlog.adapters.dashboard.forms import Form, Outcome, Shown
 from thoughtlog.adapters.dashboard.resting import dependents
 from thoughtlog.adapters.dashboard.visit import Visit
+from thoughtlog.adapters.host import edits
 from thoughtlog.kernel.wording import listed, one_line, quoted
 from thoughtlog.projections.memory.fold import memory_at
 
@@ -23,9 +22,7 @@ def shown(visit: Visit, item: str) -> Shown:
 
 
 def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
-    fact = fact_of(visit, form.item)
-    deletion = {"entityName": fact.entity.name, "observations": [fact.text]}
-    return "delete_observations", {"deletions": [deletion]}
+    return edits.forget_facts([fact_of(visit, form.item)])
 
 
 def outcome(visit: Visit, form: Form, data: dict[str, Any]) -> Outcome:

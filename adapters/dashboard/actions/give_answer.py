@@ -7,6 +7,7 @@ from thoughtlog.adapters.dashboard.actions._confirming import with_changes
 from thoughtlog.adapters.dashboard.forms import Form, Outcome, Shown
 from thoughtlog.adapters.dashboard.resting import current_grounds
 from thoughtlog.adapters.dashboard.visit import Visit
+from thoughtlog.adapters.host import edits
 from thoughtlog.kernel import Refusal
 from thoughtlog.projections.session.fold import SESSION
 
@@ -27,7 +28,7 @@ def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
         raise Refusal("no_answer", "This session has no answer.")
     grounds = current_grounds(visit, map(session.ref, answer.based_on))
     text = form.text("answer") if "answer" in form.fields else answer.text
-    return "finalize_thinking", {"sessionId": session.id, "answer": text, "basedOn": grounds}
+    return edits.give_answer(session, text, grounds)
 
 
 def outcome(visit: Visit, form: Form, data: Mapping[str, Any]) -> Outcome:

@@ -2,14 +2,11 @@
 
 from typing import Any
 
-from thoughtlog.adapters.dashboard.actions._facts import (
-    fact_of,
-    restate,
-    stated,
-)
+from thoughtlog.adapters.dashboard.actions._facts import fact_of, stated
 from thoughtlog.adapters.dashboard.actions._facts import shown as shown
 from thoughtlog.adapters.dashboard.forms import Form, Outcome
 from thoughtlog.adapters.dashboard.visit import Visit
+from thoughtlog.adapters.host import edits
 from thoughtlog.kernel import Refusal
 
 
@@ -18,7 +15,7 @@ def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
     # With the pin as it is, the same call would reaffirm the fact.
     if fact.observation and fact.observation.pinned == pinned:
         raise Refusal("invalid_argument", f"It is {'' if pinned else 'un'}pinned already.")
-    return restate(fact, pinned=pinned)
+    return edits.restate_fact(fact, pinned=pinned)
 
 
 def outcome(visit: Visit, form: Form, data: dict[str, Any]) -> Outcome:

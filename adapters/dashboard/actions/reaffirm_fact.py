@@ -4,13 +4,10 @@ from typing import Any
 
 from thoughtlog.adapters.dashboard.actions import _facts
 from thoughtlog.adapters.dashboard.actions._confirming import STILL_STALE, with_changes
-from thoughtlog.adapters.dashboard.actions._facts import (
-    fact_of,
-    restate,
-    stated,
-)
+from thoughtlog.adapters.dashboard.actions._facts import fact_of, stated
 from thoughtlog.adapters.dashboard.forms import Form, Outcome, Shown
 from thoughtlog.adapters.dashboard.visit import Visit
+from thoughtlog.adapters.host import edits
 from thoughtlog.projections.memory.fold import memory_at
 
 
@@ -21,7 +18,7 @@ def shown(visit: Visit, item: str) -> Shown:
 
 
 def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
-    return restate(fact_of(visit, form.item))
+    return edits.restate_fact(fact_of(visit, form.item))
 
 
 def outcome(visit: Visit, form: Form, data: dict[str, Any]) -> Outcome:

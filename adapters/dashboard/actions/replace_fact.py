@@ -3,33 +3,22 @@
 from typing import Any
 
 from thoughtlog.adapters.dashboard.actions._confirming import STILL_STALE
-from thoughtlog.adapters.dashboard.actions._facts import (
-    fact_of,
-    look_alikes,
-    remember,
-    stated,
-)
+from thoughtlog.adapters.dashboard.actions._facts import fact_of, look_alikes, stated
 from thoughtlog.adapters.dashboard.actions._facts import shown as shown
 from thoughtlog.adapters.dashboard.forms import Form, Outcome
 from thoughtlog.adapters.dashboard.resting import current_grounds
 from thoughtlog.adapters.dashboard.visit import Visit
+from thoughtlog.adapters.host import edits
 from thoughtlog.kernel import Refusal
 
 
 def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
-    entity, old = fact_of(visit, form.item)
-    assert old
+    old = fact_of(visit, form.item)
     if (text := form.text("text")).splitlines() == old.text.splitlines():
         cause = "text: it is the same as before. Change it, or reaffirm the fact instead."
         raise Refusal("invalid_argument", cause, "text")
-    return remember(
-        text=text,
-        about=entity.name,
-        replaces=[old.id],
-        tags=list(old.tags),
-        since=form.optional("since"),
-        basedOn=current_grounds(visit, old.based_on) if form.optional("keeps_grounds") else None,
-    )
+    grounds = current_grounds(visit, old.based_on) if form.optional("keeps_grounds") else None
+    return edits.replace_fact(old, text, since=form.optional("since"), basedOn=grounds)
 
 
 def outcome(visit: Visit, form: Form, data: dict[str, Any]) -> Outcome:

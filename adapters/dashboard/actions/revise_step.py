@@ -7,6 +7,7 @@ from thoughtlog.adapters.dashboard.actions._steps import shown as shown
 from thoughtlog.adapters.dashboard.actions._steps import step_to_revise
 from thoughtlog.adapters.dashboard.forms import Form
 from thoughtlog.adapters.dashboard.visit import Visit
+from thoughtlog.adapters.host import edits
 from thoughtlog.kernel import Refusal
 
 
@@ -17,5 +18,4 @@ def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
     title = None if title == node.step.title.strip() else title
     if text.strip() == node.step.content.strip() and not title:
         raise Refusal("invalid_argument", "The step says that already.", "newContent")
-    step = {"sessionId": session.id, "nodeId": node.id}
-    return "revise_step", {**step, "newContent": text, "newTitle": title}
+    return edits.revise_step(session, node, text, title)

@@ -62,3 +62,28 @@ def test_a_task_on_code_that_changed_is_confirmed_on_the_code_as_it_is(run, tmp_
         assert "file:db.py#open_pool  [broken]" in run("task", "show", task).out
         run("confirm", task)
         assert run("check").code == 0
+
+
+def test_confirming_a_task_keeps_code_that_moved_and_drops_code_that_is_gone(run, tmp_path):
+    (code := tmp_path / "code").mkdir()
+    run = partial(run, THOUGHTLOG_WORKSPACE=code)
+    (code / "db.py").write_text("SIZE = 10\nWAIT = 30\n")
+    (code / "old.py").write_text("def legacy():\n    return 1\n")
+    task = add(run, "Tune it", "--based-on", "file:db.py:1", "--based-on", "file:old.py#legacy")
+    (code / "db.py").write_text("RETRIES = 3\nSIZE = 10\nWAIT = 30\n")
+    (code / "old.py").unlink()
+    confirmed = run("confirm", task)
+    assert (confirmed.code, "no longer rests on file:old.py#legacy" in confirmed.err) == (0, True)
+    (code / "db.py").write_text("RETRIES = 44\nSIZE = 10\nWAIT = 30\n")
+    assert run("check").code == 0
+    (code / "db.py").write_text("RETRIES = 44\nSIZE = 200\nWAIT = 30\n")
+    assert run("check").code == 1
+
+
+def test_a_note_does_not_renew_a_lease_that_has_lapsed(run, store):
+    task = add(run, "Write docs")
+    store.call("next_task", agent="worker", leaseSeconds=0.001)
+    run("task", "note", task, "Any news?")
+    [ready] = store.call("list_tasks", ready=True)["tasks"]
+    assert ready["status"] == "todo"
+    assert ready["notes"][0]["text"].startswith("Any news?\nThe lease of worker lapsed.")

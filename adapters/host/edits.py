@@ -1,0 +1,84 @@
+"""The tool call for each change that a person makes to an item, by a command or the dashboard."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from thoughtlog.adapters.host.protocol import Host
+from thoughtlog.kernel import Call, Snapshot
+from thoughtlog.kernel.dispatch.call import Caller, SlowWork
+from thoughtlog.kernel.log.record import label_part
+from thoughtlog.kernel.log.references import Reference
+from thoughtlog.projections.anchors.fold import ANCHORS
+from thoughtlog.projections.anchors.state import id_in
+from thoughtlog.projections.memory.facts import Fact
+from thoughtlog.projections.provenance.grounds import Grounds
+from thoughtlog.projections.session.state import Node, Session
+from thoughtlog.projections.tasks.state import Task
+
+ToolCall = tuple[str, dict[str, Any]]
+"""A tool's name and its arguments."""
+
+
+def dry_call(host: Host, snapshot: Snapshot, project: str, now: int) -> Call:
+    """A call that is never stored, with which to ask the rules that the tools ask."""
+    return Call(host, Caller(project, ""), snapshot, now, "", {}, SlowWork())
+
+
+def current_grounds(call: Call, refs: Iterable[str]) -> list[str]:
+    """A `basedOn` for the same grounds as they are now, without those that are gone.
+
+    Intact code keeps its full reference, since other code may be in its place today.
+    """
+    anchors = call.snapshot.state(ANCHORS, label_part(call.project)).by_id
+    current = filter(None, map(Grounds(call).current, refs))
+    return [ref if id_in(ref) in anchors else Reference.parse(ref).public for ref in current]
+
+
+def confirm_step(session: Session, node: Node, reason: str) -> ToolCall:
+    return "confirm_step", {"sessionId": session.id, "nodeId": node.id, "reason": reason}
+
+
+def revise_step(
+    session: Session,
+    node: Node,
+    text: str,
+    title: str | None,
+    based_on: Sequence[str] | None = None,
+) -> ToolCall:
+    step = {"sessionId": session.id, "nodeId": node.id}
+    return "revise_step", {**step, "newContent": text, "newTitle": title, "basedOn": based_on}
+
+
+def give_answer(session: Session, text: str, based_on: Sequence[str] | None) -> ToolCall:
+    return "finalize_thinking", {"sessionId": session.id, "answer": text, "basedOn": based_on}
+
+
+def remember(**fields: Any) -> ToolCall:
+    fact = {name: value for name, value in fields.items() if value not in (None, [])}
+    return "remember", {"facts": [fact]}
+
+
+def restate_fact(fact: Fact, **fields: Any) -> ToolCall:
+    """Without `fields`, this reaffirms it."""
+    return remember(text=fact.text, about=fact.entity.name, **fields)
+
+
+def replace_fact(fact: Fact, text: str, **fields: Any) -> ToolCall:
+    """Its successor has its entity, its tags and its pin."""
+    entity, old = fact
+    assert old
+    return remember(text=text, about=entity.name, replaces=[old.id], tags=list(old.tags), **fields)
+
+
+def forget_facts(facts: Iterable[Fact]) -> ToolCall:
+    deletions = [{"entityName": one.entity.name, "observations": [one.text]} for one in facts]
+    return "delete_observations", {"deletions": deletions}
+
+
+def update_task(task: Task, now: int, **fields: Any) -> ToolCall:
+    """Any update renews a lease, so one that has lapsed is released along with it."""
+    change = {name: value for name, value in fields.items() if value is not None}
+    if task.lease and task.has_lapsed(now) and change.setdefault("status", "todo") == "todo":
+        lapse = f"The lease of {task.lease.agent} lapsed. Part of the work may be done."
+        change["note"] = "\n".join(filter(None, [change.get("note"), lapse]))
+    return "update_tasks", {"updates": [{"id": task.id, **change}]}
