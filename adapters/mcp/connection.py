@@ -38,7 +38,7 @@ class Connection:
         await self._turn.acquire()
         held = [self._turn]
 
-        def release(_: object = None) -> None:
+        def release() -> None:
             if held:
                 held.pop().release()
 
@@ -66,13 +66,20 @@ class Connection:
             except BaseException:
                 release()
                 raise
-        running = loop.run_in_executor(
-            _threads, work, replace(self.caller, step_aside=step_aside, abandoned=abandoned)
-        )
-        running.add_done_callback(release)
+        ended: asyncio.Future[None] = loop.create_future()
+
+        def end() -> None:
+            release()
+            if not ended.cancelled():
+                ended.set_result(None)
+
+        caller = replace(self.caller, step_aside=step_aside, abandoned=abandoned)
+        running = _threads.submit(work, caller)
+        running.add_done_callback(lambda _: loop.is_closed() or loop.call_soon_threadsafe(end))
         try:
             # Unless it is waiting, a cancelled call runs to its end, and keeps its turn until then.
-            return await asyncio.shield(running)
+            await ended
+            return running.result()
         finally:
             abandon()
             for listener in listening:
