@@ -7,6 +7,8 @@ import tempfile
 from itertools import count
 from pathlib import Path
 
+from testkit.tuning import MEMORY
+
 
 def find_programs():
     """The folder that holds `initdb`, or None. Debian keeps it off the PATH."""
@@ -22,7 +24,8 @@ class Postgres:
     def __init__(self, durable=False):
         self._programs = find_programs()
         # A socket's path must be short, and PostgreSQL refuses to run as root.
-        self.folder = Path(tempfile.mkdtemp(prefix="pg-", dir="/tmp"))
+        parent = MEMORY if tempfile.gettempdir() == MEMORY else "/tmp"
+        self.folder = Path(tempfile.mkdtemp(prefix="pg-", dir=parent))
         self._user = "nobody" if os.geteuid() == 0 else None
         if self._user:
             shutil.chown(self.folder, self._user)
