@@ -1,11 +1,11 @@
 """Tool calls that a person makes, from a command or the dashboard."""
 
 import getpass
-import subprocess
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from thoughtlog.adapters.host.git import run_git
 from thoughtlog.adapters.host.protocol import Host
 from thoughtlog.adapters.host.settings import Settings
 from thoughtlog.kernel import Call, Refusal
@@ -18,17 +18,9 @@ def person_name(settings: Settings) -> str:
     """THOUGHTLOG_AGENT, or else git's `user.name`, or else the login name."""
     if settings.agent:
         return settings.agent
-    with suppress(OSError, subprocess.TimeoutExpired):
-        asked = subprocess.run(
-            ["git", "config", "user.name"],
-            env=dict(settings.environ),
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_SECONDS,
-            check=False,
-        )
-        if name := one_line(asked.stdout.decode(errors="replace")):
-            return name
+    configured = run_git(["config", "user.name"], settings.environ, _SECONDS) or b""
+    if name := one_line(configured.decode(errors="replace")):
+        return name
     with suppress(OSError, KeyError, ImportError):  # as in a container, whose user has no name
         return getpass.getuser()
     return "person"

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from thoughtlog.adapters.host.git import run_git
 from thoughtlog.adapters.host.repositories import first_line, git_folder
 
 _SECONDS = 60
@@ -116,7 +117,7 @@ class Git:
 
     def ignores(self, path: str) -> bool | None:
         output = self._run(
-            "check-ignore", "--", f"./{path}" if path else str(self._root), fine=(0, 1)
+            "check-ignore", "--", f"./{path}" if path else str(self._root), exit_codes=(0, 1)
         )
         return None if output is None else bool(output)
 
@@ -127,7 +128,7 @@ class Git:
         return {row[4]: (row[2], int(row[3])) for row in rows if row[0].startswith("100")}
 
     def contents(self, blobs: Sequence[str]) -> list[bytes | None]:
-        output = self._run("cat-file", "--batch", given="\n".join([*blobs, ""]).encode()) or b""
+        output = self._run("cat-file", "--batch", stdin="\n".join([*blobs, ""]).encode()) or b""
         contents: list[bytes | None] = []
         at = 0
         for _ in blobs:
@@ -168,19 +169,11 @@ class Git:
         return None if output is None else output.decode(errors="replace").split("\0")[:-1]
 
     def _run(
-        self, *arguments: str, given: bytes = b"", fine: tuple[int, ...] = (0,)
+        self, *arguments: str, stdin: bytes = b"", exit_codes: tuple[int, ...] = (0,)
     ) -> bytes | None:
         if self._folder is None:
             return None
-        import subprocess
-
         environ = {name: value for name, value in os.environ.items() if name not in _INHERITED}
         environ |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"}
-        command = ["git", "-C", str(self._root), "-c", "core.fsmonitor=false", *arguments]
-        try:
-            done = subprocess.run(
-                command, input=given, capture_output=True, env=environ, timeout=_SECONDS
-            )
-        except (OSError, ValueError, subprocess.TimeoutExpired):
-            return None
-        return done.stdout if done.returncode in fine else None
+        command = ["-C", str(self._root), "-c", "core.fsmonitor=false", *arguments]
+        return run_git(command, environ, _SECONDS, stdin=stdin, exit_codes=exit_codes)

@@ -1,0 +1,23 @@
+"""Runs git."""
+
+from collections.abc import Mapping, Sequence
+
+
+def run_git(
+    arguments: Sequence[str],
+    environ: Mapping[str, str],
+    seconds: float,
+    *,
+    stdin: bytes = b"",
+    exit_codes: Sequence[int] = (0,),
+) -> bytes | None:
+    """Its output. None if git is missing, takes too long, or ends with another exit code."""
+    import subprocess
+
+    try:
+        done = subprocess.run(
+            ["git", *arguments], input=stdin, capture_output=True, env=environ, timeout=seconds
+        )
+    except (OSError, ValueError, subprocess.TimeoutExpired):
+        return None
+    return done.stdout if done.returncode in exit_codes else None
