@@ -21,7 +21,7 @@ from thoughtlog.projections.memory.links import LINKS
 from thoughtlog.projections.memory.rules import settle
 from thoughtlog.projections.projects.events import ProjectMerged, ProjectMoved, ProjectRenamed
 from thoughtlog.projections.projects.fold import PROJECTS, STREAM_KEY, names_at
-from thoughtlog.projections.projects.moving import Moving
+from thoughtlog.projections.projects.moving import ItemEvent
 from thoughtlog.projections.provenance.events import GroundsWidened
 from thoughtlog.projections.provenance.grounds import citing
 from thoughtlog.projections.provenance.spread import spread
@@ -78,7 +78,7 @@ def _merge(caller: Caller, given: str, batch: Batch) -> Holdings:
         call.emit(MEMORY, new, *[GroundsWidened()] * is_cited)
         call.emit(ANCHORS, new, *anchors.moving(before.state(ANCHORS, old)))
         own_memory, own_board = call.state(MEMORY, new), call.state(TASKS, new)
-    moves: list[tuple[Projection[Any], Any, list[Moving]]] = [
+    moves: list[tuple[Projection[Any], Any, list[ItemEvent]]] = [
         (MEMORY, memory, list(facts.moving(memory, own_memory, is_cited=is_cited))),
         (TASKS, board, list(tasks.moving(board, own_board, now))),
     ]

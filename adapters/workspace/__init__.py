@@ -1,1 +1,1 @@
-"""Reads the user's code: makes anchors in it, and checks them. `workspace.py` is the entrance."""
+"""Reads the user's code: makes anchors in it, and checks them. Start at `workspace.py`."""

@@ -8,13 +8,12 @@ from msgspec.structs import replace
 
 from thoughtlog.adapters.workspace.workspace import Workspace
 from thoughtlog.kernel.log.record import Fingerprint
-from thoughtlog.kernel.log.redactions import spelling_in
+from thoughtlog.kernel.log.redactions import TOKEN_START, spelling_in
 from thoughtlog.projections.anchors.shapes import Anchor, Verdict
 from thoughtlog.projections.anchors.state import Anchors
 
 _MOVING_SECONDS = 60
 """How long after code has gone it may still turn up in a file that nothing is anchored in."""
-_REDACTED = "[redacted-"
 _UNCHECKED = "Its code cannot be checked, because a redaction took what it named"
 
 
@@ -143,4 +142,4 @@ def _gist(verdict: Verdict | None) -> tuple[str, ...]:
 
 def _is_redacted(anchor: Anchor) -> bool:
     named = (text for term in anchor.terms for text in (term.text, term.value))
-    return any(_REDACTED in text for text in (anchor.ref, anchor.named_path, *named))
+    return any(TOKEN_START in text for text in (anchor.ref, anchor.named_path, *named))

@@ -8,6 +8,8 @@ from thoughtlog.kernel.log.port import Log, Row, unchecked_rows
 from thoughtlog.kernel.log.record import REDACTION_LABEL, Fingerprint, Record, read_record
 from thoughtlog.kernel.refusal import StoreFault
 
+TOKEN_START = "[redacted-"
+"""Every token that stands for a redacted text begins with this."""
 _WINDOW = 1 << 20
 
 

@@ -1,14 +1,15 @@
-"""How a view says what of its stream goes to another project, when the two are merged."""
+"""The events that recreate an item, when projects are merged or a sync brings it."""
 
 from typing import NamedTuple
 
 from thoughtlog.kernel import Event
 
 
-class Moving(NamedTuple):
-    """An event that makes an item again in the other project."""
+class ItemEvent(NamedTuple):
+    """An event, with what its record needs."""
 
     event: Event
     agent: str | None = None
     """Who first wrote the item, if the view shows that."""
     cites: tuple[str, ...] = ()
+    """The grounds that the stream must follow from then on."""

@@ -9,6 +9,7 @@ from typing import Any
 from msgspec import structs
 
 from thoughtlog.kernel.log.record import label_part
+from thoughtlog.kernel.log.redactions import TOKEN_START
 from thoughtlog.kernel.reasoning.solvers.formulas.limits import NotChecked
 from thoughtlog.kernel.reasoning.solvers.quantities.reading import Formula, read_formula
 from thoughtlog.kernel.reasoning.solvers.quantities.units import PLAIN, unit_of
@@ -138,7 +139,7 @@ class Sheet:
 
 def _formula(step: Step) -> Formula:
     text = str((step.data or {}).get("formula", ""))
-    if "[redacted-" in text:
+    if TOKEN_START in text:
         raise NotChecked(f"the formula of {step.id} was redacted. Define it again")
     return read_formula(text, frozenset(one.name for one in step.inputs))
 

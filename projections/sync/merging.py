@@ -88,7 +88,7 @@ class Branches(NamedTuple):
     paths: dict[str, list[SessionChanged]]
     """By session id, its whole history."""
     owners: dict[str, str]
-    """By a version's id, the session that it is not merely inherited by."""
+    """By a version's id, the session that made it. Others may inherit it."""
 
 
 def branches(session_id: str, versions: Sequence[SessionChanged]) -> Branches:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from thoughtlog.projections.projects.moving import Moving
+from thoughtlog.projections.projects.moving import ItemEvent
 from thoughtlog.projections.tasks.events import (
     EDITABLE,
     BoardWidened,
@@ -14,10 +14,10 @@ from thoughtlog.projections.tasks.events import (
 from thoughtlog.projections.tasks.state import Board, Task
 
 
-def moving(source: Board, target: Board, now: int) -> Iterator[Moving]:
+def moving(source: Board, target: Board, now: int) -> Iterator[ItemEvent]:
     """Where both imported one task from a file, the version that was updated last is kept."""
     if source.is_widened:
-        yield Moving(BoardWidened())
+        yield ItemEvent(BoardWidened())
     for task in source.tasks:
         twin = target.task(task.id)
         is_kept = twin is None or task.updated > twin.updated
@@ -25,20 +25,20 @@ def moving(source: Board, target: Board, now: int) -> Iterator[Moving]:
             yield from _version(task, twin, now)
         for note in task.notes:
             is_reason = is_kept and note.text == task.reason
-            yield Moving(
+            yield ItemEvent(
                 TaskNoted(task.id, note.text, note.agent, note.time, is_reason), task.agent
             )
 
 
-def _version(task: Task, twin: Task | None, now: int) -> Iterator[Moving]:
+def _version(task: Task, twin: Task | None, now: int) -> Iterator[ItemEvent]:
     fields = {name: getattr(task, name) for name in (*EDITABLE, "updated")}
     fields["holder"] = None if task.lease else task.holder
     if twin is None:
-        yield Moving(
+        yield ItemEvent(
             TaskPlanned(task.id, **fields, created=task.created), task.agent, task.based_on
         )
     else:
-        yield Moving(TaskUpdated(task.id, **fields), None, task.based_on)
+        yield ItemEvent(TaskUpdated(task.id, **fields), None, task.based_on)
     if (lease := task.lease) and task.holder:
         length = lease.length if lease.until > now else 0
-        yield Moving(TaskClaimed(task.id, lease.agent, length, task.holder.connection))
+        yield ItemEvent(TaskClaimed(task.id, lease.agent, length, task.holder.connection))

@@ -1,4 +1,4 @@
-"""What the parts of a sync share while they turn this store's changes into versions."""
+"""The first half of a sync, which turns this store's changes into versions."""
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec import json, structs
 
-from thoughtlog.adapters.bundles.sync.known import THIS_PROJECT, Known
-from thoughtlog.kernel import Entry, Projection
+from thoughtlog.adapters.bundles.sync.known import THIS_PROJECT, KnownVersions
+from thoughtlog.kernel import Entry, Projection, Refusal, Snapshot
 from thoughtlog.kernel.log.references import Reference, is_outside
 from thoughtlog.projections.anchors.events import CodeCited, CodeFound, Owner
 from thoughtlog.projections.anchors.fold import ANCHORS
@@ -28,7 +28,7 @@ from thoughtlog.projections.sync.merging import made_id
 decode_version = json.Decoder(AnyVersion).decode
 
 
-class Tip:
+class SessionHead:
     """A session's last version, and the version by which each of its steps is cited."""
 
     def __init__(self, first_id: str) -> None:
@@ -47,7 +47,7 @@ class Tip:
 
 
 class Capture:
-    def __init__(self, stored: Known, project: str, progress: Progress) -> None:
+    def __init__(self, stored: KnownVersions, project: str, progress: Progress) -> None:
         self.stored, self.own = stored, stored.extended()
         self.snapshot, self.key, self.project = stored.snapshot, stored.key, project
         self.since = progress.position
@@ -55,7 +55,7 @@ class Capture:
         """The items that may have changed here, with or without a new version."""
         self.cited_facts: list[str] = []
         self._rivals = progress.rivals
-        self._tips: dict[str, Tip] = {}
+        self._heads: dict[str, SessionHead] = {}
 
     def entries(self, projection: Projection[Any]) -> list[Entry]:
         return list(self.snapshot.entries(projection, self.key, self.since))
@@ -73,14 +73,14 @@ class Capture:
     def anchors(self) -> Anchors:
         return self.snapshot.state(ANCHORS, self.key)
 
-    def cited_anchors(self) -> None:
+    def add_cited_anchors(self) -> None:
         for entry in self.anchor_entries:
             event = entry.event
             if isinstance(event, CodeCited) and not self.stored.versions((ANCHOR, event.id)):
                 fields = {"place": event.anchor.ref, "anchor": event.anchor}
-                self.change(AnchorChanged, (ANCHOR, event.id), entry, fields, ref=event.id)
+                self.add_change(AnchorChanged, (ANCHOR, event.id), entry, fields, ref=event.id)
 
-    def change(
+    def add_change(
         self,
         kind: type[Version],
         item: Item,
@@ -92,7 +92,7 @@ class Capture:
         self.touched.add(item)
         if fields and item not in self.own.added:
             if "based_on" in fields:
-                fields = {**fields, "based_on": tuple(map(self.shared, fields["based_on"]))}
+                fields = {**fields, "based_on": tuple(map(self.shared_ref, fields["based_on"]))}
             own: dict[str, Any] = {**naming, **fields, "parents": self.stored.merged(item).heads}
             self.add(kind("", entry.time, entry.agent, **own), self.snapshot.head.hash)
 
@@ -106,26 +106,34 @@ class Capture:
         self.own.add(named := structs.replace(read, id=made_id(origin.hex(), text.decode())))
         return named
 
-    def tip(self, session_id: str) -> Tip:
-        if session_id not in self._tips:
-            tip = self._tips[session_id] = Tip(self._rivals.get(session_id, session_id))
-            paths, owners = self.stored.branches(tip.first_id)
+    def head(self, session_id: str) -> SessionHead:
+        if session_id not in self._heads:
+            head = self._heads[session_id] = SessionHead(self._rivals.get(session_id, session_id))
+            paths, owners = self.stored.branches(head.first_id)
             path = paths.get(session_id, [])
             first_own = next((one.id for one in path if owners[one.id] == session_id), "")
             for one in path:
-                tip.follow(one, one.id if owners[one.id] == session_id else first_own)
-        return self._tips[session_id]
+                head.follow(one, one.id if owners[one.id] == session_id else first_own)
+        return self._heads[session_id]
 
-    def shared(self, ref: str) -> str:
+    def shared_ref(self, ref: str) -> str:
         """A stored reference as it reads in every store. One to another project stays as it is."""
         if not is_outside(ref):
             return ref
-        parsed = Reference.parse(self.stored.at_home([ref])[0])
+        parsed = Reference.parse(self.stored.rekeyed([ref])[0])
         if parsed.kind:
             self.cited_facts += [parsed.item] * (parsed.home == f"fact:{self.key}")
             return str(parsed.under(THIS_PROJECT)) if parsed.key == self.key else ref
-        version = (tip := self.tip(parsed.home)).steps.get(parsed.item)
-        return f"{tip.first_id}#{version}#{parsed.item}" if version else ref
+        version = (head := self.head(parsed.home)).steps.get(parsed.item)
+        return f"{head.first_id}#{version}#{parsed.item}" if version else ref
+
+
+def require_complete(snapshot: Snapshot, projection: Projection[Any], key: str) -> None:
+    if not snapshot.folded(projection, key).complete:
+        message = (
+            "A later release wrote to this project, so nothing was synced. Upgrade thoughtlog."
+        )
+        raise Refusal("upgrade_needed", message)
 
 
 def found_in(anchors: Anchors, owner: Owner) -> Found:

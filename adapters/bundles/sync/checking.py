@@ -12,11 +12,12 @@ from thoughtlog.adapters.bundles.checking import Unsound, first_fault, require_s
 from thoughtlog.adapters.bundles.document import Carried
 from thoughtlog.adapters.bundles.sync.capturing import decode_version
 from thoughtlog.adapters.bundles.sync.folder import Line
-from thoughtlog.adapters.bundles.sync.known import Known
-from thoughtlog.adapters.bundles.sync.sessions import references_in
+from thoughtlog.adapters.bundles.sync.known import KnownVersions
+from thoughtlog.adapters.bundles.sync.session_events import references_in
 from thoughtlog.adapters.importers.fingerprints import without_redacted
 from thoughtlog.kernel import Refusal
 from thoughtlog.kernel.log.record import label_part
+from thoughtlog.kernel.log.redactions import TOKEN_START
 from thoughtlog.kernel.log.references import Reference
 from thoughtlog.kernel.wording import quoted
 from thoughtlog.projections.anchors.shapes import ID_LENGTH
@@ -43,14 +44,13 @@ _FIRST_FIELDS = {
     events.ANCHOR: ("anchor",),
 }
 _TIMES = ("time", "stated", "since", "created", "updated")
-_TOKEN = b"[redacted-"
 _NOT_OURS = "Restore the file from git, or upgrade thoughtlog if a later release wrote it."
 
 
-class Arrivals:
+class Incoming:
     """The folder's lines, added to the versions that the store has."""
 
-    def __init__(self, own: Known, lines: list[Line]) -> None:
+    def __init__(self, own: KnownVersions, lines: list[Line]) -> None:
         self.known = own.extended()
         self.present: set[tuple[Item, str]] = set()
         """Each version that the lines hold, new or not."""
@@ -74,13 +74,13 @@ class Arrivals:
         if (twin := self.known.version(version.item, version.id)) is None:
             self.known.add(version)
             self._lines[version.item, version.id] = line
-        elif twin != version and _TOKEN not in change + json.encode(twin):
+        elif twin != version and TOKEN_START.encode() not in change + json.encode(twin):
             raise line.refused("another change has the same id")
 
     def _check_item(self, item: Item, new: dict[str, Version]) -> None:
         versions = self.known.versions(item)
         for one in new.values():
-            if cause := next(self._lacks(one, versions), None):
+            if cause := next(self._missing_links(one, versions), None):
                 fix = "Restore the folder's missing or shortened files from git."
                 raise self._lines[item, one.id].refused(f"no file holds {cause}", fix)
         try:
@@ -92,7 +92,7 @@ class Arrivals:
                 if own := [self._lines[item, one.id] for one in path if one.id in new]:
                     self._check_session(item, session_id, path, own[-1])
 
-    def _lacks(self, version: Version, versions: dict[str, Version]) -> Iterator[str]:
+    def _missing_links(self, version: Version, versions: dict[str, Version]) -> Iterator[str]:
         if not all(parent in versions for parent in version.parents):
             yield "the change that it follows"
         end, parent = getattr(version, "end", None), getattr(version, "parent", None)

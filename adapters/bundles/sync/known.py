@@ -8,6 +8,7 @@ from typing import Any, cast
 from thoughtlog.kernel import Snapshot
 from thoughtlog.kernel.log.record import label_part
 from thoughtlog.kernel.log.references import Reference, is_outside
+from thoughtlog.kernel.wording import distinct
 from thoughtlog.projections.projects.fold import names_at
 from thoughtlog.projections.sync.events import (
     ENTITY,
@@ -26,10 +27,10 @@ THIS_PROJECT = "0" * 24
 _MOST_LOOK_UPS = 500
 
 
-class Known:
+class KnownVersions:
     """The stored versions, or those of `base` and some more. Add all before asking for results."""
 
-    def __init__(self, snapshot: Snapshot, key: str, base: "Known | None" = None) -> None:
+    def __init__(self, snapshot: Snapshot, key: str, base: "KnownVersions | None" = None) -> None:
         self.snapshot, self.key, self._base = snapshot, key, base
         self.added: dict[Item, dict[str, Version]] = defaultdict(dict)
         self._streams: dict[str, dict[Item, dict[str, Version]]] = {}
@@ -37,8 +38,8 @@ class Known:
         self._branches: dict[str, Branches] = {}
         self._loops: dict[Item, tuple[str, ...]] = {}
 
-    def extended(self) -> "Known":
-        return Known(self.snapshot, self.key, self)
+    def extended(self) -> "KnownVersions":
+        return KnownVersions(self.snapshot, self.key, self)
 
     def add(self, version: Version) -> None:
         self.added[version.item][version.id] = version
@@ -68,7 +69,7 @@ class Known:
         return (entry.event for entry in sorted(entries, key=lambda entry: entry.position))
 
     def relations(self) -> list[Item]:
-        """Those that have a stored version."""
+        """The relations that have a stored version."""
         return [item for item in self._stream(self.stream_key((RELATION,))) if item[0] == RELATION]
 
     def merged(self, item: Item) -> Merged:
@@ -102,7 +103,7 @@ class Known:
         self._loops.update({(kind, one): found for one in path})
         return found
 
-    def local(self, ref: str) -> str:
+    def local_ref(self, ref: str) -> str:
         """A shared reference as this store writes it. A step's is `<session>#<version>#<id>`."""
         if not is_outside(ref):
             return ref
@@ -112,16 +113,16 @@ class Known:
         owner = self.branches(parsed.home).owners.get(version) if version else None
         return str(Reference(owner or parsed.home, step))
 
-    def locals(self, refs: Iterable[str]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(map(self.local, refs)))
+    def local_refs(self, refs: Iterable[str]) -> tuple[str, ...]:
+        return distinct(map(self.local_ref, refs))
 
-    def at_home(self, refs: Iterable[str]) -> tuple[str, ...]:
+    def rekeyed(self, refs: Iterable[str]) -> tuple[str, ...]:
         """Stored references, with this project's key for that of any project it took in."""
         parsed = map(Reference.parse, refs)
         moved = (
             one.under(self.key) if one.kind and one.key in self._keys else one for one in parsed
         )
-        return tuple(dict.fromkeys(map(str, moved)))
+        return distinct(map(str, moved))
 
     @cached_property
     def _latest(self) -> dict[str, int]:

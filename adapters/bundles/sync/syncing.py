@@ -9,13 +9,15 @@ from pathlib import Path
 
 from msgspec import Struct, json, to_builtins
 
-from thoughtlog.adapters.bundles.sync import folder, sessions
-from thoughtlog.adapters.bundles.sync.capturing import Capture
-from thoughtlog.adapters.bundles.sync.checking import Arrivals, require_readable
-from thoughtlog.adapters.bundles.sync.facts import capture_memory
-from thoughtlog.adapters.bundles.sync.known import Known
-from thoughtlog.adapters.bundles.sync.memory import place_memory
+from thoughtlog.adapters.bundles.sync import folder
+from thoughtlog.adapters.bundles.sync.capturing import Capture, require_complete
+from thoughtlog.adapters.bundles.sync.checking import Incoming, require_readable
+from thoughtlog.adapters.bundles.sync.known import KnownVersions
+from thoughtlog.adapters.bundles.sync.memory_capturing import capture_memory
+from thoughtlog.adapters.bundles.sync.memory_placing import place_memory
 from thoughtlog.adapters.bundles.sync.placing import Placing
+from thoughtlog.adapters.bundles.sync.session_capturing import capture_sessions
+from thoughtlog.adapters.bundles.sync.session_placing import has_moved_steps, place_sessions
 from thoughtlog.adapters.bundles.sync.tasks import capture_tasks, place_tasks
 from thoughtlog.adapters.host.protocol import Host
 from thoughtlog.kernel import Refusal
@@ -59,7 +61,7 @@ def _sync(
     caller: Caller, path: Path, allow_secrets: bool, batch: Batch
 ) -> tuple[Report, folder.File | None]:
     snapshot, project = batch.snapshot, names_at(batch.snapshot).key(caller.project)
-    stored = Known(snapshot, label_part(project))
+    stored = KnownVersions(snapshot, label_part(project))
     progress = snapshot.state(SYNC, stored.key)
     # A copy of the store, on this machine or another, must not append to the original's file.
     place = sha256(json.encode([platform.node(), snapshot.log.location, ascii(path.resolve())]))
@@ -74,28 +76,28 @@ def _sync(
     lines = [line for name, one in files.items() for line in one.changes(skipped.get(name, 0))]
 
     capture = _captured(Capture(stored, project, progress))
-    arrivals = Arrivals(capture.own, lines)
+    incoming = Incoming(capture.own, lines)
     is_behind = position < progress.position
     known = [*(stored.stored(position) if is_behind else ()), *capture.own.new()]
-    leaving = [one for one in known if (one.item, one.id) not in arrivals.present]
+    outgoing = [one for one in known if (one.item, one.id) not in incoming.present]
     if not allow_secrets:
-        _refuse_secrets(leaving)
-    report = Report(_counted(leaving), _counted(arrivals.known.new()))
-    report.warnings = _warnings(arrivals)
-    if not (lines or leaving or is_behind or capture.touched):
+        _refuse_secrets(outgoing)
+    report = Report(_counted(outgoing), _counted(incoming.known.new()))
+    report.warnings = _warnings(incoming)
+    if not (lines or outgoing or is_behind or capture.touched):
         return report, None
 
     is_own = last.own in read and read[last.own] == len(files[last.own].lines)
     own = files[last.own] if is_own else None
-    if leaving:
+    if outgoing:
         if own is None:
             name = sha256(last.folder + snapshot.head.hash).hexdigest()[:12] + folder.EXTENSION
             own = files[name] = folder.File(path / name)
-        own.extend(leaving)
+        own.extend(outgoing)
         report.file = str(own.path)
-    placing, rivals = _placed(batch, Caller(project, caller.agent), capture, arrivals.known)
-    conflicts = list(_conflicts(capture.own, arrivals.known))
-    contested = distinct(arrivals.known.stream_key(item) for item, _ in conflicts)
+    placing, rivals = _placed(batch, Caller(project, caller.agent), capture, incoming.known)
+    conflicts = list(_conflicts(capture.own, incoming.known))
+    contested = distinct(incoming.known.stream_key(item) for item, _ in conflicts)
     with placing.call() as call:
         placing.settle(call)
         marks = tuple(one.as_read() for one in files.values())
@@ -104,7 +106,7 @@ def _sync(
         done = FolderSynced(last.folder, marks, own_name, *split, contested)
         call.emit(SYNC, stored.key, done)
     report.conflicts = [*placing.conflicts, *(words for _, words in conflicts)]
-    return report, own if leaving else None
+    return report, own if outgoing else None
 
 
 def _captured(capture: Capture) -> Capture:
@@ -112,9 +114,9 @@ def _captured(capture: Capture) -> Capture:
         if capture.snapshot.log.labelled(
             projection.stream(capture.key), capture.since, capture.snapshot.position
         ):
-            sessions.require_complete(capture.snapshot, projection, capture.key)
-    capture.cited_anchors()
-    sessions.capture_sessions(capture)
+            require_complete(capture.snapshot, projection, capture.key)
+    capture.add_cited_anchors()
+    capture_sessions(capture)
     capture_tasks(capture)
     capture_memory(capture)  # last, since a deleted fact leaves only if something cites it
     require_readable(capture.own.new())
@@ -122,11 +124,11 @@ def _captured(capture: Capture) -> Capture:
 
 
 def _placed(
-    batch: Batch, caller: Caller, capture: Capture, known: Known
+    batch: Batch, caller: Caller, capture: Capture, known: KnownVersions
 ) -> tuple[Placing, dict[str, str]]:
     """This store's own changes are placed too, so that it holds just what the others will."""
     items = {*capture.touched, *known.added}
-    if sessions.has_moved_steps(capture.own, known):
+    if has_moved_steps(capture.own, known):
         items.update(capture.own.added, (one.item for one in capture.stored.stored()))
     placing = Placing(batch, caller, known, items)
     new = [*capture.own.new(), *known.new()]
@@ -139,15 +141,15 @@ def _placed(
                 )
                 call.drafts.setdefault(SYNC.stream(key), blank)
                 call.emit(SYNC, key, one)
-    rivals = sessions.place_sessions(placing, capture.own)
+    rivals = place_sessions(placing, capture.own)
     place_memory(placing, capture.stored)
     place_tasks(placing, capture.stored)
     placing.write_anchors()
     return placing, rivals
 
 
-def _refuse_secrets(leaving: list[Version]) -> None:
-    found = [(one, kinds) for one in leaving if (kinds := likely_secrets(to_builtins(one)))]
+def _refuse_secrets(outgoing: list[Version]) -> None:
+    found = [(one, kinds) for one in outgoing if (kinds := likely_secrets(to_builtins(one)))]
     if found:
         # The name of an entity may be the secret itself.
         places = (f"{kinds[0]} in the {_kind(one.item)} {one.ref}".strip() for one, kinds in found)
@@ -158,14 +160,14 @@ def _refuse_secrets(leaving: list[Version]) -> None:
         )
 
 
-def _warnings(arrivals: Arrivals) -> list[str]:
-    places = [f"{line.path.name} line {line.number}" for line in arrivals.redacted]
+def _warnings(incoming: Incoming) -> list[str]:
+    places = [f"{line.path.name} line {line.number}" for line in incoming.redacted]
     kept = f"The folder still holds a text that was redacted here: {listed(places, 5)}."
     return [f"{kept} It was not taken in."] if places else []
 
 
-def _conflicts(before: Known, after: Known) -> Iterator[tuple[Item, str]]:
-    """Those that this sync brought, each after its item."""
+def _conflicts(before: KnownVersions, after: KnownVersions) -> Iterator[tuple[Item, str]]:
+    """Each conflict that this sync brought, as its item and a sentence."""
     for item in (item for item in after.added if item[0] != SESSION_KIND):
         for name, rivals in after.merged(item).conflicts.items():
             if rivals != before.merged(item).conflicts.get(name):

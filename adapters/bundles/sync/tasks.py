@@ -1,14 +1,14 @@
-"""Tasks travel field by field. A lease stays at home, so a leased task is shared as to do."""
+"""Tasks are shared field by field. Leases are not, so a leased task is shared as to do."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from thoughtlog.adapters.bundles.sync.capturing import Capture, differences, found_in
-from thoughtlog.adapters.bundles.sync.known import Known
+from thoughtlog.adapters.bundles.sync.known import KnownVersions
 from thoughtlog.adapters.bundles.sync.placing import Placing
 from thoughtlog.kernel.wording import quoted
 from thoughtlog.projections.anchors.events import Owner
-from thoughtlog.projections.projects.moving import Moving
+from thoughtlog.projections.projects.moving import ItemEvent
 from thoughtlog.projections.sync.events import TASK, Found, Note, TaskChanged, Version
 from thoughtlog.projections.tasks import events
 from thoughtlog.projections.tasks.fold import TASKS
@@ -25,12 +25,12 @@ def _parent(fields: Fields) -> str | None:
     return fields.get("parent")
 
 
-def _shared(known: Known, task_id: str) -> Fields:
+def _shared(known: KnownVersions, task_id: str) -> Fields:
     """What its versions give, in this store's references."""
     merged = known.merged(item := (TASK, task_id))
     fields: Fields = _EMPTY | merged.fields
     notes = {_conflict_note(name, version) for name, version in merged.contested}
-    fields |= {"based_on": known.locals(fields["based_on"]), "notes": fields["notes"] | notes}
+    fields |= {"based_on": known.local_refs(fields["based_on"]), "notes": fields["notes"] | notes}
     is_top = known.loop(item, _parent)[:1] == (task_id,)
     return fields | {"parent": ""} if is_top else fields
 
@@ -42,11 +42,11 @@ def _conflict_note(name: str, version: Version) -> Note:
     )
 
 
-def _held(known: Known, task: Task, shared: Fields) -> Fields:
+def _held(known: KnownVersions, task: Task, shared: Fields) -> Fields:
     fields = {name: getattr(task, name) for name in _EDITED}
     if task.lease and shared["status"] != "in-progress":
         fields["status"] = "todo"
-    return fields | {"based_on": known.at_home(task.based_on)}
+    return fields | {"based_on": known.rekeyed(task.based_on)}
 
 
 def _notes(task: Task | None) -> set[Note]:
@@ -71,38 +71,40 @@ def capture_tasks(capture: Capture) -> None:
             fields["notes"] = tuple(sorted(notes))
         if fields:
             fields["updated"] = task.updated
-        capture.change(TaskChanged, (TASK, task.id), changed[task.id], fields, ref=task.id)
+        capture.add_change(TaskChanged, (TASK, task.id), changed[task.id], fields, ref=task.id)
 
 
-def place_tasks(placing: Placing, stored: Known) -> None:
+def place_tasks(placing: Placing, stored: KnownVersions) -> None:
     known, items = placing.known, placing.items(TASK)
     looped = (one for item in items for each in (stored, known) for one in each.loop(item, _parent))
     ids = {*(task_id for _, task_id in items), *looped}
     wanted = {one: _shared(known, one) for one in sorted(ids) if known.versions((TASK, one))}
-    board, moves = placing.state(TASKS) if wanted else TASKS.empty, list[Moving]()
+    board, moves = placing.state(TASKS) if wanted else TASKS.empty, list[ItemEvent]()
     for task_id, shared in sorted(wanted.items(), key=lambda item: item[1]["created"]):
-        moves += _moves(known, task_id, board.task(task_id), shared)
+        moves += _task_events(known, task_id, board.task(task_id), shared)
         placing.anchor(Owner(TASKS.name, task_id), shared["found"])
-    placing.write(TASKS, [*moves, *map(Moving, events.widening(one.event for one in moves))])
+    placing.write(TASKS, [*moves, *map(ItemEvent, events.widening(one.event for one in moves))])
 
 
-def _moves(known: Known, task_id: str, task: Task | None, shared: Fields) -> Iterator[Moving]:
+def _task_events(
+    known: KnownVersions, task_id: str, task: Task | None, shared: Fields
+) -> Iterator[ItemEvent]:
     fields, reason = {name: shared[name] for name in events.EDITABLE}, shared["reason"]
     if task is None:
         times = {"created": shared["created"], "updated": shared["updated"]}
         planned = events.TaskPlanned(task_id, **fields, **times)
-        yield Moving(planned, shared["author"], planned.based_on)
+        yield ItemEvent(planned, shared["author"], planned.based_on)
     else:
         fields = differences(fields, _held(known, task, shared))
         if task.reason not in ("", reason):  # only a change of status clears it
-            yield Moving(events.TaskUpdated(task_id, status="todo"))
+            yield ItemEvent(events.TaskUpdated(task_id, status="todo"))
             fields["status"] = shared["status"]
         if fields:
             own = {"updated": shared["updated"], "renews": not task.lease}
-            yield Moving(events.TaskUpdated(task_id, **fields, **own), None, shared["based_on"])
+            yield ItemEvent(events.TaskUpdated(task_id, **fields, **own), None, shared["based_on"])
     held, lacks_reason = _notes(task), task is None or task.reason != reason or "status" in fields
     for note in sorted(shared["notes"]):
         is_reason = lacks_reason and note.text == reason
         if is_reason or note not in held:
             noted = events.TaskNoted(task_id, note.text, note.agent, note.time, is_reason)
-            yield Moving(noted, shared["author"] if task is None else None)
+            yield ItemEvent(noted, shared["author"] if task is None else None)

@@ -12,7 +12,7 @@ from thoughtlog.adapters.audit.replay import check_index
 from thoughtlog.adapters.cli.doctor.findings import Finding
 from thoughtlog.adapters.host.settings import Settings
 from thoughtlog.adapters.stores import DATABASE_URL, open_log
-from thoughtlog.adapters.stores.lmdb_log import LmdbLog
+from thoughtlog.adapters.stores.lmdb_log import DATA_FILE, LmdbLog
 from thoughtlog.kernel import Snapshot
 from thoughtlog.kernel.log import clock
 from thoughtlog.kernel.log.port import Log, record_at
@@ -88,7 +88,7 @@ def _clock_jumps(now: Snapshot) -> Iterator[str]:
 
 def _check_nesting(settings: Settings, check: str) -> Iterator[Finding]:
     # Messages name the store's own folder, which is easily taken for SESSION_DIR.
-    if (settings.session_dir / "data.mdb").exists():
+    if (settings.session_dir / DATA_FILE).exists():
         advice = f"To use that one, set SESSION_DIR to {settings.session_dir.parent}."
         yield Finding(check, "warning", f"SESSION_DIR is itself a store's folder. {advice}")
 

@@ -8,6 +8,7 @@ from thoughtlog.adapters.cli.install.plan import Plan
 from thoughtlog.adapters.host.repositories import repository_root
 from thoughtlog.adapters.runtime.wiring import Runtime
 from thoughtlog.adapters.stores import DATABASE_URL
+from thoughtlog.adapters.stores.lmdb_log import DATA_FILE
 from thoughtlog.kernel.refusal import StoreFault
 from thoughtlog.projections.queries.projects import is_used
 
@@ -69,7 +70,7 @@ class ProjectChoice:
 
     def _holds_default(self) -> bool:
         settings = self._settings
-        if not (settings.text(DATABASE_URL) or (settings.store_dir / "data.mdb").exists()):
+        if not (settings.text(DATABASE_URL) or (settings.store_dir / DATA_FILE).exists()):
             return False
         try:
             with closing(Runtime(settings)) as runtime:
