@@ -19,6 +19,7 @@ from thoughtlog.projections.anchors.fold import ANCHORS
 from thoughtlog.projections.memory.fold import memory_at
 from thoughtlog.projections.provenance.grounds import Grounds
 from thoughtlog.projections.queries.stale import StaleItem, broken_in, stale_reasoning, stale_work
+from thoughtlog.projections.tasks.state import short_id
 
 _TEXT_LENGTH = 200
 _STEPS_QUOTED = 2
@@ -144,4 +145,5 @@ def _steps_between(grounds: Grounds, refs: tuple[str, ...]) -> Iterator[str]:
 def _name(item: StaleItem) -> str:
     if item.kind == "fact":
         return item.ref
-    return f"{item.kind} {item.ref[:8] if item.kind in ('task', 'answer') else short_ref(item.ref)}"
+    is_id = item.kind in ("task", "answer")
+    return f"{item.kind} {short_id(item.ref) if is_id else short_ref(item.ref)}"

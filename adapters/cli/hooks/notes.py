@@ -24,7 +24,7 @@ _MOST_CAUSES = 2
 class Note(NamedTuple):
     owner: Owner
     name: str
-    """As tools take it."""
+    """Its kind and id, as tools take them."""
     about: str
     text: str
     agent: str
@@ -36,7 +36,7 @@ class Note(NamedTuple):
 
     @property
     def key(self) -> str:
-        """One that has gone stale, or stale again on new grounds, is news once more."""
+        """It changes when the item goes stale, or goes stale again, so that it is told again."""
         state = ["stale", *sorted(self.grounds)] if self.is_stale else []
         return " ".join([self.owner.view, self.owner.key, self.owner.item, *state])
 
@@ -70,7 +70,7 @@ class Notes:
         return "\n".join([lead, *(f"  {one_line(one, _TEXT_LENGTH)}" for one in remarks)])
 
     def beneath(self, notes: Iterable[Note]) -> set[Reference]:
-        """All that they rest on, however far down."""
+        """Everything that the notes rest on, directly or not."""
         grounds, found = Grounds(self._snapshot), set[Reference]()
         pending = [Reference.parse(ref) for note in notes for ref in note.grounds]
         while pending:
@@ -90,10 +90,10 @@ class Notes:
 
     def _task(self, name: str) -> Note | None:
         board = board_at(self._snapshot, self._project)
-        if not (task := board.task(name)) or task.done:
+        if not (task := board.task(name)) or task.closed:
             return None
         said = ("", task.description, task.agent, task.created, task.based_on)
-        return Note(Owner("tasks", task.id), f"task {task.id[:8]}", *said, board.is_stale(task))
+        return Note(Owner("tasks", task.id), f"task {task.short_id}", *said, board.is_stale(task))
 
     def _decision(self, owner: Owner) -> Note | None:
         session = self._snapshot.state(SESSION, owner.key)
@@ -113,7 +113,7 @@ class Notes:
 
 
 def owner_at(ref: Reference) -> Owner:
-    """Of a fact, a step or, for a session's id alone, its answer."""
+    """The owner for a fact's or a step's reference. A session's id alone means its answer."""
     if ref.kind:
         return Owner("memory", ref.item)
     return Owner("session", ref.item, ref.home) if ref.home else Owner("session", ANSWER, ref.item)

@@ -1,5 +1,6 @@
 """The commands with which a person works the board."""
 
+import json
 from functools import partial
 
 
@@ -87,3 +88,13 @@ def test_a_note_does_not_renew_a_lease_that_has_lapsed(run, store):
     [ready] = store.call("list_tasks", ready=True)["tasks"]
     assert ready["status"] == "todo"
     assert ready["notes"][0]["text"].startswith("Any news?\nThe lease of worker lapsed.")
+
+
+def test_check_names_an_imported_task_by_an_id_that_commands_take(run, tmp_path):
+    issue = {"id": "shop-api-a1b2", "title": "Tune it", "status": "open", "issue_type": "task"}
+    (path := tmp_path / "issues.jsonl").write_text(json.dumps(issue | {"priority": 2}))
+    run("import", path)
+    fact = run("remember", "Orders go through an outbox", "--json").json["facts"][0]["id"]
+    run("task", "edit", issue["id"], "--based-on", fact)
+    run("forget", fact)
+    assert run("check").out.startswith("task shop-api-a1b2: Tune it")

@@ -268,3 +268,19 @@ def test_ages_are_in_the_largest_whole_unit():
     now, hour = int(time.time() * 1000), 3_600_000
     ages = [age(now - hours * hour, now) for hours in (-1, 1, 49, 24 * 400)]
     assert ages == ["within the hour", "1 hour ago", "2 days ago", "1 year ago"]
+
+
+def test_a_cancelled_task_is_not_told(shop):
+    tasks = [{"description": one, "basedOn": ["file:pool.py"]} for one in ("Tune it", "Drop it")]
+    _, dropped = shop.store.call("plan_tasks", tasks=tasks)["tasks"]
+    shop.store.call("update_tasks", updates=[{"id": dropped["id"], "status": "cancelled"}])
+    assert "Tune it" in (told := shop.after("Read"))
+    assert "Drop it" not in told
+
+
+def test_an_imported_task_is_told_by_its_whole_id(shop, tmp_path):
+    issue = {"id": "shop-api-a1b2", "title": "Tune it", "status": "open", "issue_type": "task"}
+    (path := tmp_path / "issues.jsonl").write_text(json.dumps(issue | {"priority": 2}))
+    assert invoke(environment(tmp_path), "import", path).code == 0
+    shop.store.call("update_tasks", updates=[{"id": issue["id"], "basedOn": ["file:pool.py"]}])
+    assert "- task shop-api-a1b2 Tune it" in shop.after("Read")
