@@ -9,12 +9,13 @@ from msgspec import Meta, Struct, json
 
 from thoughtlog.adapters.bundles import MARK
 from thoughtlog.kernel import Refusal
+from thoughtlog.kernel.log.references import UUID
 from thoughtlog.projections.anchors.events import CodeCited, CodeFound
 
 VERSION = 1
 LATEST_TIME = 253_402_300_799_999  # the end of the year 9999
 
-_UUID = r"\A[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\Z"
+_UUID = rf"\A{UUID}\Z"
 
 
 class Carried(Struct, frozen=True, rename="camel"):

@@ -9,14 +9,14 @@ from thoughtlog.adapters.importers.own_words import in_user_text
 from thoughtlog.kernel import Snapshot
 from thoughtlog.kernel.log.record import Fingerprint
 from thoughtlog.kernel.log.redactions import fingerprint_of, fingerprints_in, spelling_in
+from thoughtlog.kernel.log.references import KEYED_HOME, UUID
 from thoughtlog.projections.anchors.shapes import ID_LENGTH
 from thoughtlog.projections.anchors.state import CITED, FOUND
 from thoughtlog.projections.memory.ids import FACT_ID
 
 _COULD_BE_STRUCTURE = re.compile(r"[0-9a-f:.-]+")
-_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _ITEM = rf"(?:{FACT_ID.pattern}|[{CITED}{FOUND}][0-9a-f]{{{ID_LENGTH}}})"
-_IDS = rf'(?<=")(?:(?:[a-z]+:[0-9a-f]{{24}}#)?{_ITEM}|{_UUID}(?:#{_UUID})?)(?=["#])'
+_IDS = rf'(?<=")(?:(?:{KEYED_HOME}#)?{_ITEM}|{UUID}(?:#{UUID})?)(?=["#])'
 _DIGESTS_AND_NUMBERS = (
     r'(?<=")(?:[0-9a-f]{64}|[0-9a-f]{40}|[0-9a-f]{16}|\d{4}-\d\d-\d\dT[\d:.]+Z)(?=["#])'
     r'|(?<=":)(?<!\\":)(?P<number> ?-?\d[\d.]*)'

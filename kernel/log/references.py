@@ -7,8 +7,11 @@ from typing import NamedTuple, Self
 STEP_VIEW = "session"
 """The view whose references need no `kind:`."""
 
-# A stream's key is a `label_part`. In `file:db.py#Pool`, the public form, a path stands there.
-_KEY = re.compile("[0-9a-f]{24}")
+UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+"""The pattern of a session's id."""
+KEYED_HOME = r"[a-z]+:[0-9a-f]{24}"
+"""The pattern of a kind and a stream's key. In `file:db.py#Pool`, a path stands for the key."""
+_KEYED_HOME = re.compile(KEYED_HOME)
 
 
 class Reference(NamedTuple):
@@ -41,7 +44,7 @@ class Reference(NamedTuple):
     @property
     def is_keyed(self) -> bool:
         """Whether it has a kind and a stream's key, which its public form lacks."""
-        return self.home == f"{self.kind}:{self.key}" and bool(_KEY.fullmatch(self.key))
+        return bool(_KEYED_HOME.fullmatch(self.home))
 
     @property
     def version(self) -> str:

@@ -95,7 +95,7 @@ class Outlines(NamedTuple):
 
     def flagged(self) -> list[Outline]:
         """Latest first."""
-        found = (one for one in self.by_id.values() if one.stale or one.conflicts)
+        found = (one for one in self.by_id.values() if one.is_flagged)
         return sorted(found, key=lambda one: -one.updated)
 
 

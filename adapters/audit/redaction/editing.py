@@ -27,6 +27,7 @@ from thoughtlog.kernel.log.record import (
     read_record,
     unseal,
 )
+from thoughtlog.kernel.log.references import KEYED_HOME, UUID
 from thoughtlog.kernel.shapes import texts_in
 from thoughtlog.kernel.wording import one_line
 from thoughtlog.projections.anchors.events import CodeChecked, Owner
@@ -51,8 +52,8 @@ _TERMS = encode("terms")
 
 # Folds depend on these fields. Each pattern matches the part of a value that is ours.
 _WORD = re.compile(r"[a-z_-]+$")
-_STEP = r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}(#n\d+$|#|$)|n\d+$"
-_STREAM = r"[a-z]+:[0-9a-f]{24}#"
+_STEP = rf"{UUID}(#n\d+$|#|$)|n\d+$"
+_STREAM = f"{KEYED_HOME}#"
 _ANCHOR = rf"({_STREAM})?[{CITED}{FOUND}][0-9a-f]{{{ID_LENGTH}}}(#|$)"
 _REFERENCE = re.compile(rf"{_STEP}|({_STREAM})?{FACT_ID.pattern}$|{_ANCHOR}|{_STREAM}")
 _WHOLE = re.compile(".*")

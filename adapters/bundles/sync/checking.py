@@ -18,7 +18,7 @@ from thoughtlog.adapters.importers.fingerprints import without_redacted
 from thoughtlog.kernel import Refusal
 from thoughtlog.kernel.log.record import label_part
 from thoughtlog.kernel.log.redactions import TOKEN_START
-from thoughtlog.kernel.log.references import Reference
+from thoughtlog.kernel.log.references import UUID, Reference
 from thoughtlog.kernel.wording import quoted
 from thoughtlog.projections.anchors.shapes import ID_LENGTH
 from thoughtlog.projections.anchors.state import CITED, FOUND
@@ -30,7 +30,7 @@ from thoughtlog.projections.sync import events
 from thoughtlog.projections.sync.events import Item, SessionChanged, Version
 from thoughtlog.projections.tasks.state import Priority, Status
 
-_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_UUID = re.compile(UUID)
 _FOUND_ID = re.compile(rf"{FOUND}[0-9a-f]{{{ID_LENGTH}}}")
 _IDS = {
     events.SESSION_KIND: _UUID,
@@ -179,8 +179,7 @@ def _check(version: Version) -> None:
 
 def _is_full_reference(text: str) -> bool:
     ref = Reference.parse(text)
-    is_of_view = ref.is_keyed and ref.kind.isascii() and ref.kind.isalpha()
-    return bool(ref.item and (is_of_view or _UUID.fullmatch(ref.home)))
+    return bool(ref.item and (ref.is_keyed or _UUID.fullmatch(ref.home)))
 
 
 def _require(holds: Any, name: str) -> None:

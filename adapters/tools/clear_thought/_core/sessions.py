@@ -7,6 +7,7 @@ from msgspec import json
 
 from thoughtlog.kernel import Call, Refusal, Snapshot
 from thoughtlog.kernel.log.record import label_part
+from thoughtlog.kernel.log.references import UUID
 from thoughtlog.kernel.wording import quoted
 from thoughtlog.projections.session import rules
 from thoughtlog.projections.session.catalogue import matching_ids
@@ -14,7 +15,7 @@ from thoughtlog.projections.session.fold import SESSION
 from thoughtlog.projections.session.lookup import LAST_SESSION
 from thoughtlog.projections.session.state import Session
 
-_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_UUID = re.compile(UUID, re.IGNORECASE)
 _RESERVED = "reserved_session"
 LONGEST_PROBLEM = 2_000
 
