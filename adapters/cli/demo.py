@@ -56,7 +56,7 @@ class _Agent(StdioClient):
         return result["structuredContent"]
 
     def show_reply(self) -> None:
-        """Without the ids and links that end it."""
+        """Prints a reply, without the ids and links at its end."""
         _quote(self.text.partition("\nsessionId")[0])
 
 

@@ -145,7 +145,7 @@ class Decision:
 
 
 def title_of(step: ShownStep) -> str:
-    """Without a label that only repeats the step's type."""
+    """A step's title, without a label that only repeats its type."""
     title = _TYPE_LABEL.sub("", headline := wording_of(step).headline)
     is_plain_word = title.split(" ", 1)[0].isalpha() and title.split(" ", 1)[0].islower()
     return title[0].upper() + title[1:] if title != headline and is_plain_word else title

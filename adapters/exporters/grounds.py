@@ -38,7 +38,7 @@ class ShownGround(Struct, frozen=True):
 
     @property
     def note(self) -> str:
-        """It is as true at an earlier point of a replay."""
+        """Its kind and state, in words that also hold at an earlier point of a replay."""
         kind = "another session" if self.kind == "step" else self.kind
         states = {"": "", "stale": ", now stale", MISSING: ", not in this store"}
         return kind + states.get(self.state, f", since {self.state}")
@@ -51,7 +51,7 @@ class StepGrounds(Struct, frozen=True):
 
 
 def grounds_of(snapshot: Snapshot, session: Session) -> dict[str, StepGrounds]:
-    """By step, for those that rest on something outside the session."""
+    """The grounds outside the session, by the id of each step that has any."""
     if not session.citers:
         return {}
     grounds = Grounds(snapshot)

@@ -59,12 +59,12 @@ def remember(**fields: Any) -> ToolCall:
 
 
 def restate_fact(fact: Fact, **fields: Any) -> ToolCall:
-    """Without `fields`, this reaffirms it."""
+    """States a fact again. Without `fields`, that reaffirms it."""
     return remember(text=fact.text, about=fact.entity.name, **fields)
 
 
 def replace_fact(fact: Fact, text: str, **fields: Any) -> ToolCall:
-    """Its successor has its entity, its tags and its pin."""
+    """The new fact keeps the old one's entity, tags and pin."""
     entity, old = fact
     assert old
     return remember(text=text, about=entity.name, replaces=[old.id], tags=list(old.tags), **fields)

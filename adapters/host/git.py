@@ -11,7 +11,7 @@ def run_git(
     stdin: bytes = b"",
     exit_codes: Sequence[int] = (0,),
 ) -> bytes | None:
-    """Its output. None if git is missing, takes too long, or ends with another exit code."""
+    """Returns the output, or None if git is missing, times out, or has another exit code."""
     import subprocess
 
     try:

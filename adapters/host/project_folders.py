@@ -47,14 +47,14 @@ class Saved(Struct, rename="camel"):
         return next((one for one in places if (known := self.find(one)) and known.chosen), None)
 
     def find(self, path: Path) -> Folder | None:
-        """By its identity, or else by its path, as for a new clone in an old one's place."""
+        """Finds a folder by its identity, or else by its path, as for a new clone in its place."""
         identity = identity_of(path)
         same = (one for one in self.folders if identity and one.identity == identity)
         there = (one for one in self.folders if one.path == str(path))
         return next(chain((one for one in same if not _is_copy(path, one)), there), None)
 
     def note(self, path: Path, is_used: Callable[[str], bool]) -> Folder:
-        """Its entry, made or brought up to date."""
+        """Adds or updates the folder's entry, and returns it."""
         folder, identity = self.find(path), identity_of(path)
         others = {one.identity for one in self.folders if one is not folder}
         if identity is None or identity in others:

@@ -18,7 +18,7 @@ def git_folder(start: Path) -> Path | None:
 
 
 def first_line(path: Path) -> str:
-    """Of one of git's own files. Empty if it cannot be read."""
+    """The first line of one of git's own files. Empty if it cannot be read."""
     try:
         return os.fsdecode(path.read_bytes()).partition("\n")[0].strip()
     except OSError:

@@ -28,7 +28,7 @@ def json_spellings(text: str) -> list[str]:
 
 
 def unicode_forms(text: str) -> set[str]:
-    """As given, composed and decomposed, which look the same. macOS often gives the last."""
+    """The text as given, composed and decomposed. They look alike, and macOS often gives NFD."""
     return {text, unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)}
 
 

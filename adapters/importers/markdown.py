@@ -36,12 +36,12 @@ class Point(NamedTuple):
 
     @property
     def text(self) -> str:
-        """It can be understood without the file."""
+        """The point with enough context to be understood without the file."""
         return ": ".join([*self.context, self.own])
 
 
 def points_in(text: str) -> list[Point]:
-    """In the file's order. Front matter, comments and tables of contents are left out."""
+    """The file's points in order, without front matter, comments and tables of contents."""
     text = text.replace("\xa0", " ")
     for unwanted in (_FRONT_MATTER, _HIDDEN):
         text = unwanted.sub(lambda match: "\n" * match[0].count("\n"), text)

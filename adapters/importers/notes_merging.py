@@ -32,7 +32,7 @@ class Written(NamedTuple):
 
 
 def is_notes(name: str, text: str) -> bool:
-    """By its name, since any text is Markdown. JSON under such a name is still JSON."""
+    """Goes by the file's name, since any text is Markdown. JSON under such a name is still JSON."""
     return name.lower().endswith(_SUFFIXES + _NAMES) and not "".join(text[:200].split()).startswith(
         ('{"', "[{")
     )

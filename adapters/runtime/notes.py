@@ -57,7 +57,7 @@ def import_notes(host: Host, caller: Caller, source: Source) -> Report:
 
 
 def places_of(facts: Iterable[Fact], workspace: Workspace) -> dict[str, str]:
-    """By reference, `FILE:LINE` for each fact that a file of notes still has as a point."""
+    """Maps each fact's reference to `FILE:LINE`, if its file of notes still has the text."""
 
     @cache
     def lines_in(name: str) -> dict[str, int]:

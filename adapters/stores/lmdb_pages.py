@@ -63,7 +63,7 @@ class Pages:
         self._size = next(filter(self._is_meta, _PAGE_SIZES), 0) or self._stated_size()
 
     def trees(self) -> dict[bytes, Tree]:
-        """By name. The list of free pages has the empty one."""
+        """The file's trees by name. The list of free pages has the empty name."""
         metas = [self._meta(number) for number in (0, 1)]
         older, newer = sorted(metas, key=lambda meta: meta[-1])
         if newer[-1] - older[-1] > 1:

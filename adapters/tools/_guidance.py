@@ -33,7 +33,7 @@ def settle(affected: Affected, *own_steps: str) -> str | None:
 
 
 def warn_if_finished(call: Call, session: Session, given: str | None) -> None:
-    """For a step that goes to `session`, whether or not the caller has `given` its id."""
+    """Call it when a step is added to `session`. `given` is the id that the caller gave, if any."""
     if session.answer and not (given and session.id.startswith(given.lower())):
         call.warn(
             f"This step joined the finished session {session.id}, {quoted(session.title)}. "

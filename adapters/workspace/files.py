@@ -60,7 +60,7 @@ class Files(ABC):
 
     @abstractmethod
     def paths(self) -> list[str]:
-        """All that are not ignored."""
+        """The paths of all files that are not ignored."""
 
     @abstractmethod
     def ignores(self, path: str) -> bool: ...

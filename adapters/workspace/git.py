@@ -146,7 +146,7 @@ class Git:
         return None if size is None else int(size)
 
     def commits_after(self, commit: str, path: str) -> list[str]:
-        """Those of the current branch that have changed a file since `commit`, oldest first."""
+        """The current branch's commits that changed a file after `commit`, oldest first."""
         since = ("--reverse", "--end-of-options", f"{commit}..HEAD")
         return (self._line("rev-list", *since, "--", f":(literal){path}") or "").split()
 

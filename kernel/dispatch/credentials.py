@@ -103,7 +103,7 @@ def warn_of_secrets(call: Call) -> None:
 
 
 def about_secrets(warnings: Iterable[str]) -> list[str]:
-    """Those of a call's warnings that `warn_of_secrets` gave, for a command's own report."""
+    """The warnings that came from `warn_of_secrets`, for a command's own report."""
     return [warning for warning in warnings if warning.startswith(_STORED)]
 
 

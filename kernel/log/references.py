@@ -53,7 +53,7 @@ class Reference(NamedTuple):
 
     @property
     def public(self) -> str:
-        """As callers write and read it. Only a step's has the key of its stream.
+        """The form that callers use. Only a step's keeps the key of its stream.
 
         An item such as `<id>#<name>` is one version of something that callers know by its name.
         """

@@ -49,7 +49,7 @@ class _Overlay(NamedTuple):
 
 
 class Lens:
-    """One checkout's way of seeing one project. It keeps its work from call to call."""
+    """Works out what one checkout's broken code makes stale in a project, and caches that."""
 
     def __init__(self, checkout: str, key: str, statements: Mapping[str, Statements]) -> None:
         self.checkout, self.key, self._statements = checkout, key, statements
@@ -201,7 +201,7 @@ class CheckoutView(Snapshot):
 
     @property
     def marks(self) -> dict[str, Marks]:
-        """By stream, for those that broken code reaches."""
+        """The marks of each stream that broken code reaches."""
         if self._marks is None:
             self._marks = self.lens.marks(self.stored, self.anchors) if self.anchors.alarms else {}
         return self._marks

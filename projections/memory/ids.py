@@ -26,5 +26,5 @@ def is_fact_id(text: str) -> bool:
 
 
 def is_fact_reference(text: str) -> bool:
-    """In the form that callers write and files hold."""
+    """Whether it is `fact:<id>`, as callers write it and files hold it."""
     return text.startswith("fact:") and is_fact_id(text.removeprefix("fact:"))

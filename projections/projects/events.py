@@ -8,14 +8,14 @@ from thoughtlog.kernel import Event
 
 
 class ProjectRenamed(Event, frozen=True, tag="project.renamed"):
-    """Its earlier names still lead to it."""
+    """The project has a new name. Its earlier names still lead to it."""
 
     name: str
     label: str
 
 
 class ProjectMerged(Event, frozen=True, tag="project.merged"):
-    """It has taken in the project with this label, whose names lead to it."""
+    """The project with this label was merged into the record's, and its names lead there."""
 
     label: str
 

@@ -35,7 +35,7 @@ class Causes(NamedTuple):
 
 
 def causes_in(snapshot: Snapshot, project: str, outlines: Outlines, *, everything: bool) -> Causes:
-    """Without `everything`, only the causes that reach a fact or an open task, as in `check`.
+    """The causes that reach a fact or an open task, as in `check`, or with `everything` all.
 
     Those list the facts and tasks, the steps that these rest on, and any outdated answers.
     """

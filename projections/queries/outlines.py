@@ -100,7 +100,7 @@ class Outlines(NamedTuple):
 
 
 def named_by(outlines: Iterable[Outline], given: str) -> list[Outline]:
-    """Those whose id starts with `given`, or whose title or problem has each of its words."""
+    """The sessions whose id starts with `given`, or whose title or problem has all its words."""
     start, words = given.lower(), basic_letters(given).casefold().split()
     return [
         one

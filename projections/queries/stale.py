@@ -95,7 +95,7 @@ def session_subjects(session: Session) -> Iterator[Subject]:
 
 
 def broken_in(items: Iterable[StaleItem], paths: Collection[str]) -> list[StaleItem]:
-    """Those that rest on broken code which is, or was, in one of these files."""
+    """The items that rest on broken code which is, or was, in one of these files."""
 
     def is_there(note: CodeNote) -> bool:
         was = note.ref.removeprefix(f"{KIND}:")

@@ -24,7 +24,7 @@ def name_of(step: Step) -> str:
 
 
 def definition(step: Step) -> object:
-    """What recomputing a step leaves alone. None for a step that uses and names no number."""
+    """The part of a step that recomputing never changes. None if it uses and names no number."""
     if is_line(step) or not step.inputs:
         return step.data if is_line(step) else None
     return with_arguments(step, [one.name for one in step.inputs])

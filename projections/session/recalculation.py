@@ -65,7 +65,7 @@ class Recalculation:
                 self._recompute(key)
 
     def follow(self, changed: Sequence[str]) -> list[str]:
-        """For a call that has changed steps by other means than `calculate`."""
+        """Recomputes after a tool other than `calculate` changed steps. Returns `outdated`."""
         self.run(changed)
         self.flush()
         self.emit()
@@ -171,7 +171,7 @@ def argument_value(value: Quantity, used: Input) -> Any:
 
 
 def outcome_of(step: Step) -> str:
-    """Of a computing tool's step: the same question with the same result."""
+    """A digest of a computing tool's question and result, to tell if a rerun changed either."""
     return label_part(json.encode([definition(step), step.result], order="sorted").decode())
 
 

@@ -175,7 +175,7 @@ def _field(step: Step, used: Input) -> Quantity:
 
 
 def plain(number: Any) -> int | float:
-    """As JSON has it. A whole number stays whole while every client can read it exactly."""
+    """A JSON number. A whole number stays whole while every client can read it exactly."""
     near = float(f"{float(number):.15g}") if isinstance(number, float) else number
     return int(near) if near % 1 == 0 and abs(near) <= 2**53 else float(near)
 

@@ -13,7 +13,7 @@ _CONNECTION = "connection"
 
 
 def as_holder(call: Call, agent: str | None) -> Holder:
-    """The caller, about to take a task. `agent` is the name that the call gives, if any."""
+    """The caller as a task's holder. `agent` is the name that the call gives, if any."""
     if _CONNECTION not in call.memo:
         call.remember(_CONNECTION, uuid.uuid4().hex[:6])
     return Holder(agent or call.agent, call.memo[_CONNECTION])
@@ -33,7 +33,7 @@ def has_lost(call: Call, task: Task, agent: str | None) -> bool:
 
 
 def warn_if_held(call: Call, task: Task, agent: str | None, status: str | None) -> None:
-    """Before a change to `task`, which sets `status`."""
+    """Warns if another agent holds `task`. Call it before a change, which sets `status`."""
     if (holder := task.holder) is None or _is_caller(call, holder, agent):
         return
     is_lost = has_lost(call, task, agent)

@@ -67,7 +67,7 @@ class Task(Struct, frozen=True, gc=False):
     tags: tuple[str, ...]
     depends_on: tuple[str, ...]
     based_on: tuple[str, ...]
-    """Full references to steps."""
+    """Full references to its grounds."""
     created: int
     updated: int
     position: int
@@ -132,7 +132,7 @@ class Board(Struct, frozen=True):
     children: PMap[str, Slots] = pmap()
     """By id, the tasks that are its subtasks or once were."""
     citers: PMap[str, Slots] = pmap()
-    """By reference, the tasks that rest on that step or once did."""
+    """By reference, the tasks that rest on that ground or once did."""
     unsound: PSet[str] = pset()
     is_widened: bool = False
 
@@ -238,7 +238,7 @@ class Board(Struct, frozen=True):
         return [task for task in self._linked(self.citers.get(ref)) if ref in task.based_on]
 
     def stale_because(self, task: Task) -> list[str]:
-        """The steps under it that are superseded or stale."""
+        """Its grounds that have changed or are stale."""
         return [ref for ref in task.based_on if ref in self.unsound]
 
     def is_stale(self, task: Task) -> bool:

@@ -67,7 +67,7 @@ class Rebuilder:
         return position and read_header(position, self._survey.stored(position))[1].time
 
     def project_of(self, tag: str) -> str:
-        """`tag` starts its label. If its name is lost, this one is filed under the same labels."""
+        """The project whose label starts with `tag`, or a stand-in name with the same label."""
         known = (name for label, name in self._projects.items() if label.startswith(tag))
         return next(known, f"redacted-project-{tag:0<24}")
 
@@ -92,7 +92,7 @@ class Rebuilder:
             insort(survey.streams[stream], position)
 
     def _likely_time(self, position: int, damage: Damage) -> int:
-        """The one that it states, if that lies between its neighbours'."""
+        """The time that the record states, if that lies between its neighbours' times."""
         survey, earliest = self._survey, self.time_at(position - 1)
         onward = (at for at in range(position + 1, survey.end + 1) if at not in survey.damaged)
         latest = self.time_at(next(onward, 0)) or earliest

@@ -135,7 +135,7 @@ def _source(log: Log, stack: ExitStack) -> Source:
 
 
 def _same_history(backup: Log, source: Source, stack: ExitStack) -> Source:
-    """The backup may be damaged too, since each of its records has to be proved."""
+    """Opens a backup of this store. It may be damaged too, since each record has to be proved."""
     theirs, compared = _source(backup, stack), False
     for position in range(1, min(source.end, theirs.end) + 1):
         own, other = ({*map(stated_hash, one.copies(position))} for one in (source, theirs))
@@ -176,7 +176,7 @@ def _legible(stored: bytes) -> str:
 
 
 def _closing(survey: Survey, rebuilder: Rebuilder, caller: Caller, report: Report) -> bytes:
-    """It is a redaction too, so that every release accepts the stand-ins and lists them."""
+    """The repair's own record. It is also a redaction, so every release accepts the stand-ins."""
     lost, mended = [one.position for one in report.lost], sorted(report.mended + report.new_headers)
     done = Repair(tuple(report.mended), tuple(lost), rebuilder.unlinked)
     details = Details(redaction=Redaction(survey.digests), repair=done)

@@ -61,7 +61,7 @@ def stand_ins(view: str, gap: Gap) -> list[Event]:
 
 
 def session_note(gap: Gap) -> Note | None:
-    """As the lost call left it. If that is lost too, the next call's tells the size."""
+    """The session's index note after the lost call. If it is lost too, the next gives the size."""
     if gap.note:
         return msgpack.decode(gap.note, type=Note)
     if (after := next(gap.later(), None)) is None:
@@ -108,7 +108,7 @@ def _fork(gap: Gap, note: Note) -> Event | None:
 
 
 def _free_ids(gap: Gap) -> Iterator[str]:
-    """First the unusual ids of an import that later steps name, and then the next usual ones."""
+    """Ids for the lost steps: first the imported ones that later steps name, then `n7`, `n8`..."""
     named: set[str] = set()
     defined = {node.id for node in gap.state.nodes}
     for event in gap.later_events():

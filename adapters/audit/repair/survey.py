@@ -128,7 +128,7 @@ class Survey:
         return None
 
     def _brought_back(self, position: int, stored: bytes) -> bytes | None:
-        """What an earlier repair set aside, unless it might hold a text that was redacted since."""
+        """The backup's copy of a record that a repair lost, unless a redaction has come since."""
         if (repaired_at := self.vouched.lost.get(position)) is None:
             return None
         wanted = None

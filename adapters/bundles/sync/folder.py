@@ -96,7 +96,7 @@ def files_in(folder: Path) -> dict[str, File]:
 
 
 def unchanged(files: dict[str, File], earlier: Iterable[FileRead]) -> dict[str, int]:
-    """By name, how many lines were read before, of the files that still start with them."""
+    """The number of lines already read in each file, unless those lines have changed."""
     same = (one for one in earlier if one.name in files)
     return {one.name: one.lines for one in same if files[one.name].as_read(one.lines) == one}
 

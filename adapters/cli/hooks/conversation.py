@@ -41,7 +41,7 @@ class Conversation:
         return {key for key in keys if label_part(key) not in told}
 
     def claim(self, keys: Iterable[str]) -> set[str]:
-        """Those that fall to this hook to tell."""
+        """Marks the keys as told, and returns those that no other hook had marked first."""
         if not (new := self.untold(keys)):
             return new
         teller = os.urandom(4).hex()

@@ -15,7 +15,7 @@ _LOCK_SECONDS = "0.3"
 
 
 def run_hook(arguments: Sequence[str]) -> NoReturn:
-    """It does without click, whose usage error has the exit code that blocks a prompt."""
+    """Runs without click, whose usage error has the exit code that blocks a prompt."""
     gc.disable()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy loads sooner
     watchdog = threading.Timer(_MOST_SECONDS, os._exit, [0])

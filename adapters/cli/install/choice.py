@@ -16,7 +16,7 @@ _SWITCH = "To give each repository its own, run `thoughtlog projects per-reposit
 
 
 class ProjectChoice:
-    """Making one decides, and adds what it found to the plan's notes. `save` carries it out."""
+    """The constructor decides, and explains that in the plan's notes. `save` applies the choice."""
 
     def __init__(self, plan: Plan) -> None:
         self._settings = plan.server_settings()

@@ -29,7 +29,7 @@ def url_of(entry: ServerEntry) -> str | None:
 
 
 def expanded(text: str, ambient: Settings) -> str:
-    """As the client would pass it on."""
+    """The text with its `${...}` variables expanded, as the client would do."""
     try:
         return ambient.expanded("", text) if "${" in text else text
     except Refusal:

@@ -74,7 +74,7 @@ def hooks_for(client: str, command: str) -> dict[str, dict[str, Any]]:
 
 
 def add_hooks(file: UserFile, client: str, command: str) -> None:
-    """One that is right stays where it is, since Codex trusts a hook by its place and its text."""
+    """A correct hook stays where it is, since Codex trusts a hook by its place and its text."""
     if client in _UNGROUPED and "version" not in _document(file):
         file.text = jsonc.assign(file.text, ["version"], 1)
     for event, item in hooks_for(client, command).items():
@@ -97,7 +97,7 @@ def remove_hooks(file: UserFile) -> None:
 
 
 def commands_in(file: UserFile) -> dict[str, str]:
-    """Ours, by event. A file without any need not be valid."""
+    """Our hooks' commands, by event. A file that has none need not be valid."""
     if "thoughtlog" not in file.text:
         return {}
     return {event: command for event in _lists(file) for _, command in _ours(file, event)}
@@ -113,7 +113,7 @@ def _remove_from(file: UserFile, event: str) -> None:
 
 
 def _ours(file: UserFile, event: str) -> Iterator[tuple[Keys, str]]:
-    """Where each is in the event's list: with its group, unless the user has added to that."""
+    """The path and command of each of our hooks. The path is its group's, if it is alone there."""
     for index, item in enumerate(_lists(file).get(event) or ()):
         group = item.get("hooks") if isinstance(item, dict) else None
         handlers = group if isinstance(group, list) else [item]

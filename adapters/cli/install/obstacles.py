@@ -20,7 +20,7 @@ from thoughtlog.kernel import Refusal
 def obstacles(
     client: Client, scope: Scope, entry: ServerEntry, root: Path, shell: Settings
 ) -> Iterator[str]:
-    """Each with its remedy, for a client that starts in this folder. `root` is the project's."""
+    """Each obstacle and its fix, for a client started here. `root` is the project's folder."""
     if entry.get("enabled") is False:
         yield 'The entry is switched off. Take "enabled" out of it.'
     if not (user := client.places.get("user")):

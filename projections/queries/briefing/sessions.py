@@ -27,7 +27,7 @@ def recent(snapshot: Snapshot, project: str) -> list[Session]:
 
 
 def is_under_way(session: Session) -> bool:
-    """It has no answer, or has been worked on since."""
+    """Whether it has no answer, or has been worked on since its answer."""
     answer = session.answer
     return (
         not answer or session.nodes[-1].position > answer.position or bool(session.open_conflicts())

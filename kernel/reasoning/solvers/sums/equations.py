@@ -24,7 +24,7 @@ class Equation(NamedTuple):
 
     @property
     def claim(self) -> str:
-        """Without the words that run on after the result and its unit."""
+        """The equation's text, without the words after the result and its unit."""
         last = self.right[-1]
         end, unit = last.words_start, "".join(last.words[:1])
         if unit in SCALES or (len(unit) > 1 and measure(unit)):

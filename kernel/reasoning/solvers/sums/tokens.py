@@ -61,7 +61,7 @@ _SIGNS |= {"plus": "+", "minus": "-"}
 
 
 class Token(NamedTuple):
-    """Of a number, `text` is the digits and `words` are those after it, such as its unit."""
+    """For a number, `text` has the digits, and `words` what follows them, such as a unit."""
 
     kind: Kind
     text: str
@@ -74,7 +74,7 @@ class Token(NamedTuple):
 
 
 def sentences_with_sums(text: str) -> Iterator[str]:
-    """Those that have an equals sign and a digit, in plain notation, without code or quotations."""
+    """Sentences with an equals sign and a digit, in plain notation, without code or quotations."""
     text = _CODE.sub(" _ ", text) if any(mark in text for mark in '`~"“') else text
     for sentence in _SENTENCE_END.split(_WRAPPED.sub(" ", text) if "\n" in text else text):
         if "=" not in sentence or len(sentence) > _LONGEST_SENTENCE:

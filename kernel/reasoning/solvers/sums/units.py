@@ -18,7 +18,7 @@ def scale_of(token: Token) -> int:
 
 
 class Units:
-    """Those of a calculation, the `work`, and of the `result` that is stated for it."""
+    """The units of a calculation (`work`), and of the `result` that is stated for it."""
 
     def __init__(self, work: Sequence[Token], result: Sequence[Token]) -> None:
         self._terms = [token for token in work if token.kind in ("number", "close")]

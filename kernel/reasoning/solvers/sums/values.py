@@ -29,7 +29,7 @@ def value_of(side: Sequence[Token], *, scaled: bool = False) -> Real:
 
 
 def left_to_right(side: Sequence[Token]) -> Real:
-    """Of a flat side, as a pocket calculator works it: `10 + 20 / 2` is 15."""
+    """Evaluates a side without brackets as a pocket calculator does: `10 + 20 / 2` is 15."""
     total = _number(side[0], False)
     for sign, token in zip(side[1::2], side[2::2], strict=True):
         total = _OPERATIONS[sign.text](total, _number(token, False))
