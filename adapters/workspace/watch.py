@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path, PurePosixPath
 
 from thoughtlog.adapters.host.inotify import Inotify
+from thoughtlog.adapters.stores.mounts import linux_mounts
 
 _FEWEST_WORTH_NOTIFYING = 32
 # Where every change is made through this kernel. Network and container mounts send no events.
@@ -13,7 +14,7 @@ _LOCAL = frozenset({"ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs", "tmpf
 
 
 class Watch:
-    """It costs a `stat` for each file, or on Linux one system call for them all."""
+    """A look costs a `stat` for each file, or on Linux one system call for them all."""
 
     def __init__(self, root: Path, stamp: Callable[[str], str | None]) -> None:
         self._root, self._stamp = root, stamp
@@ -28,7 +29,7 @@ class Watch:
         self._stamps.update((path, self._stamp(path)) for path in new)
 
     def stamp(self, path: str) -> str | None:
-        """One from before the file was last read."""
+        """The file's stamp from before it was last read."""
         return self._stamps[path]
 
     def changed(self) -> set[str]:
@@ -96,8 +97,8 @@ class _Notifier:
 
 def _file_systems(root: Path) -> set[str]:
     """The type of the mount that holds `root`, and those of the mounts within it."""
-    lines = Path("/proc/self/mounts").read_text("utf-8", "replace").splitlines()
-    mounts = {Path(one[1].replace("\\040", " ")): one[2] for one in map(str.split, lines)}
+    table = Path("/proc/self/mounts").read_text("utf-8", "replace")
+    mounts = {Path(point): kind for point, kind in linux_mounts(table)}
     own = next((folder for folder in (root, *root.parents) if folder in mounts), None)
     inner = {kind for folder, kind in mounts.items() if folder.is_relative_to(root)}
     return inner | {mounts[own] if own else "unknown"}
