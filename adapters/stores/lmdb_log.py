@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from contextlib import closing as closed
-from itertools import islice
+from itertools import islice, repeat, takewhile
 from pathlib import Path
 from typing import TypeVar
 
@@ -117,12 +117,7 @@ class LmdbLog:
             cursor, start = transaction.cursor(file.records), position_key(after + 1)
             if after >= upto or not cursor.set_range(start):
                 return []
-            values, size = [], 0
-            for stored in islice(cursor.iternext(keys=False), min(upto - after, BATCH_ROWS)):
-                values.append(stored)
-                size += len(stored)
-                if size >= BATCH_BYTES:
-                    break
+            values = _batch(islice(cursor.iternext(keys=False), upto - after))
             # Counting is much quicker than reading each key, and is right unless there is a gap.
             if cursor.key() == position_key(after + len(values)):
                 return list(enumerate(values, after + 1))
@@ -133,22 +128,19 @@ class LmdbLog:
         return self._read(read)
 
     def labelled(self, label: str, after: int, upto: int) -> list[Row]:
-        def read(file: LmdbFile, transaction: "lmdb.Transaction[bytes]") -> Iterator[Row]:
+        def read(file: LmdbFile, transaction: "lmdb.Transaction[bytes]") -> list[Row]:
             cursor, last = transaction.cursor(file.labels), filing_key(label, upto)
             first = filing_key(label, after + 1)
             if upto - after > _FRESH_RECORDS:
                 file.pages.check(file.pages.trees()[b"labels"], first, last, BATCH_ROWS)
-            if not cursor.set_range(first):
-                return
-            get = transaction.cursor(file.records).get
-            for key in cursor.iternext(values=False):
-                if key > last:
-                    return
-                if (stored := get(key[-8:])) is None:
-                    raise damaged(int.from_bytes(key[-8:]), "it is missing")
-                yield int.from_bytes(key[-8:]), stored
+            filed = cursor.iternext(values=False) if cursor.set_range(first) else ()
+            keys = [key[-8:] for key in takewhile(last.__ge__, islice(filed, BATCH_ROWS))]
+            values = _batch(map(transaction.cursor(file.records).get, keys, repeat(b"")))
+            if not all(values):
+                raise damaged(int.from_bytes(keys[values.index(b"")]), "it is missing")
+            return list(zip(map(int.from_bytes, keys), values, strict=False))
 
-        return self._read(lambda file, transaction: _batch(read(file, transaction)))
+        return self._read(read)
 
     def latest(self, prefix: str, upto: int, after_label: str = "") -> list[Filing]:
         def read(file: LmdbFile, transaction: "lmdb.Transaction[bytes]") -> list[Filing]:
@@ -211,9 +203,9 @@ class LmdbLog:
     def replace_records(self, records: Iterable[bytes]) -> None:
         """For the holder of the lock: a new file with these takes the place of a damaged one."""
         with self._draft() as file:
-            rows = enumerate(records)
-            while batch := _batch(rows):
-                file.append([stored for _, stored in batch])
+            rest = iter(records)
+            while batch := _batch(rest):
+                file.append(batch)
             file.close()
             self.replace_with(file.path)
             self._shared.seen = Seen()
@@ -388,11 +380,10 @@ def _is_out_of_room(error: Exception) -> bool:
     return isinstance(error, lmdb.DiskError) or any(cause in str(error) for cause in causes)
 
 
-def _batch(rows: Iterator[Row]) -> list[Row]:
+def _batch(records: Iterator[bytes]) -> list[bytes]:
     batch, size = [], 0
-    for row in rows:
-        batch.append(row)
-        size += len(row[1])
-        if len(batch) == BATCH_ROWS or size >= BATCH_BYTES:
+    for stored in islice(records, BATCH_ROWS):
+        batch.append(stored)
+        if (size := size + len(stored)) >= BATCH_BYTES:
             break
     return batch

@@ -62,7 +62,7 @@ class Projection(Generic[State]):
     def decode(self, event: Raw) -> Any:
         """The event, or None if only a later release knows its type."""
         try:
-            return self._decoder.decode(event)
+            return self.decoder.decode(event)
         except msgspec.ValidationError:
             known = {kind.__struct_config__.tag for kind in get_args(self.events) or [self.events]}
             if _tag_decoder.decode(event).event in known:
@@ -70,5 +70,6 @@ class Projection(Generic[State]):
             return None
 
     @cached_property
-    def _decoder(self) -> Decoder[Any]:
+    def decoder(self) -> Decoder[Any]:
+        """Refuses an event of an unknown type, too."""
         return Decoder(self.events)

@@ -93,6 +93,7 @@ class _Reading:
     ) -> Iterator[Entry]:
         log, timeline, latest = at.log, at.timeline, at.head.time
         earliest, start, setbacks = None if after == 0 else 0, 0, timeline.setbacks
+        decode = projection.decoder.decode
         for position, stored in unchecked_rows(log, after, upto, stream):
             try:
                 record = _decode_foldable(stored)
@@ -115,7 +116,10 @@ class _Reading:
                         time, as_stored = timeline.corrected(position, time), time
                     for raw in change.events if change.stream == stream else ():
                         self.weight += len(raw)
-                        if (event := projection.decode(raw)) is None:
+                        try:
+                            event = decode(raw)
+                        except msgspec.ValidationError:
+                            projection.decode(raw)  # raises unless its type is unknown
                             self.complete = False
                         else:
                             yield Entry(position, time, body.project, body.agent, event, as_stored)

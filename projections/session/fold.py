@@ -29,18 +29,33 @@ class _Draft:
         self.nodes, self.children = base.nodes.evolver(), base.children.evolver()
         self.flips: list[int] = []
         self.odd_ids: dict[str, int] = {}
+        self.usual_slots: dict[str, int] = {}
+        """Of the steps added here, since looking an id up is quicker than parsing it."""
         self.marks: dict[str, list[int]] = {}
         self.citers: dict[str, Slots] = {}
         self.revived: list[str] = []
         self.first_versions: dict[int, int] = {}
         self.last_versions: dict[int, int | None] = {}
 
+    def add(self, event: events.StepAdded, entry: Entry) -> None:
+        """Most events are of this type, so a replay's time goes with the calls that it makes."""
+        step, slot = event.step, len(self.nodes)
+        time = self.fields["updated"] = entry.time if event.time is None else event.time
+        supports = _supports(step)
+        if not (sound := self._link(slot, supports)):
+            supports, sound = self._follow(slot, supports)
+        agent, home = event.agent or entry.agent, event.source or self.id
+        self._place(step, time, entry.position, agent, home, supports, not sound)
+        if step.revision_of:
+            old = self._node(step.revision_of)
+            self._supersede(old, step.id, entry.position)
+            if not old.superseded:
+                self._extend_run(old.slot, slot)
+
     def apply(self, entry: Entry) -> None:
+        """Any other event."""
         event, time = entry.event, entry.time
         match event:
-            case events.StepAdded():
-                time = time if event.time is None else event.time
-                self._add(event, time, entry)
             case events.SessionOpened():
                 time = time if event.time is None else event.time
                 self._begin(entry, time, problem=event.problem, deleted_at=None)
@@ -101,21 +116,10 @@ class _Draft:
         self.fields.update(opened_at=entry.position, created=time, **fields)
 
     def _node(self, node_id: str) -> Node:
-        slot = state.usual_slot(node_id)
+        slot = self.usual_slots.get(node_id) or state.usual_slot(node_id)
         if self.odd_ids or self.base.odd_ids:
             slot = self.odd_ids.get(node_id, self.base.odd_ids.get(node_id, slot))
         return self.nodes[slot]
-
-    def _add(self, event: events.StepAdded, time: int, entry: Entry) -> None:
-        step = event.step
-        supports, sound = self._rest(len(self.nodes), _supports(step))
-        agent, home = event.agent or entry.agent, event.source or self.id
-        self._place(step, time, entry.position, agent, home, supports, not sound)
-        if step.revision_of:
-            old = self._node(step.revision_of)
-            self._supersede(old, step.id, entry.position)
-            if not old.superseded:
-                self._extend_run(old.slot, len(self.nodes) - 1)
 
     def _first_version(self, slot: int) -> int:
         first = self.first_versions.get(slot)
@@ -151,12 +155,10 @@ class _Draft:
                 sound = self._link(slot, [new.id]) and all(map(self._is_sound, supports))
                 self._change(structs.replace(node, supports=supports, stale=not sound))
 
-    def _rest(self, slot: int, supports: tuple[str, ...]) -> tuple[tuple[str, ...], bool]:
-        """Like `_link`, but a support that was handed over is followed to its holder."""
-        sound = self._link(slot, supports)
-        if not sound and (held := distinct(map(self._holder, supports))) != supports:
-            return held, self._link(slot, held)
-        return supports, sound
+    def _follow(self, slot: int, supports: tuple[str, ...]) -> tuple[tuple[str, ...], bool]:
+        """After `_link` has found some unsound: one that was handed over leads to its holder."""
+        held = distinct(map(self._holder, supports))
+        return held, held != supports and self._link(slot, held)
 
     def _holder(self, support: str) -> str:
         while not is_outside(support) and (node := self._node(support)).replaced_by:
@@ -186,8 +188,10 @@ class _Draft:
         supports: tuple[str, ...],
         stale: bool = False,
     ) -> Node:
-        slot, usual = len(self.nodes), state.usual_slot(step.id)
-        if usual != slot:
+        usual = slot = len(self.nodes)
+        if step.id == f"n{slot + 1}":
+            self.usual_slots[step.id] = slot
+        elif (usual := state.usual_slot(step.id)) != slot:
             self.odd_ids[step.id] = slot
         if usual >= self.highest:
             self.highest = usual + 1
@@ -231,7 +235,8 @@ class _Draft:
 
     def _confirm(self, event: events.StepConfirmed, entry: Entry) -> None:
         node = self._node(event.id)
-        supports, sound = self._rest(node.slot, event.supports)
+        if not (sound := self._link(node.slot, supports := event.supports)):
+            supports, sound = self._follow(node.slot, supports)
         confirmation = Confirmation(event.reason, entry.agent, entry.position)
         stale = not (sound or node.superseded)
         self._change(
@@ -289,7 +294,9 @@ def _supports(step: events.Step) -> tuple[str, ...]:
 def evolve(session: Session, entries: Iterable[Entry]) -> Session:
     draft = _Draft(session)
     for entry in entries:
-        if isinstance(entry.event, events.SessionRestarted):
+        if type(event := entry.event) is events.StepAdded:
+            draft.add(event, entry)
+        elif isinstance(event, events.SessionRestarted):
             draft = _Draft(Session(restarted_at=entry.position, deleted_at=entry.position))
         else:
             draft.apply(entry)
