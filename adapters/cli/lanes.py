@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 import click
 
-from thoughtlog.adapters.cli.output import printable, say_styled
+from thoughtlog.adapters.cli.escaping import printable
+from thoughtlog.adapters.cli.output import say_styled
 from thoughtlog.kernel.log.references import short_ref
 from thoughtlog.kernel.wording import counted, one_line, titled
 from thoughtlog.projections.session.state import Node, Session

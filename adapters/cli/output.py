@@ -1,7 +1,6 @@
 """Prints to the terminal, without the control characters that stored text may hold."""
 
 import os
-import re
 import sys
 import time
 from typing import Any, Self
@@ -9,12 +8,9 @@ from typing import Any, Self
 import click
 from msgspec import json
 
-_CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+from thoughtlog.adapters.cli.escaping import CONTROL, printable
+
 _PENDING = "thoughtlog.warning"
-
-
-def printable(text: str) -> str:
-    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def say(text: str = "") -> None:
@@ -36,7 +32,7 @@ def say_json(value: Any, *, indent: int = 2) -> None:
     """With `indent=0`, on one line."""
     encoded = json.encode(value)
     text = (json.format(encoded, indent=indent) if indent else encoded).decode()
-    print(_CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
+    print(CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
 
 
 def complain(message: str) -> None:

@@ -1,7 +1,6 @@
 """Replaces a file so that readers see the old one or the new one, never a part."""
 
 import os
-import secrets
 from pathlib import Path
 
 from thoughtlog.adapters.host.ownership import keep_owner
@@ -16,7 +15,7 @@ def write_atomically(
 
     With `alone`, the caller keeps other writers out, so a draft that a kill left is used again.
     """
-    name = path.name if alone else f"{os.getpid()}-{secrets.token_hex(4)}"
+    name = path.name if alone else f"{os.getpid()}-{os.urandom(4).hex()}"
     draft = path.with_name(f".{name}{DRAFT_SUFFIX}")
     try:
         draft.touch(0o666 if mode is None else mode)

@@ -1,7 +1,6 @@
 """What stays the same about a folder when it is renamed, moved or reached by a link."""
 
 import os
-import secrets
 import struct
 import sys
 from pathlib import Path
@@ -28,7 +27,7 @@ def identity_of(path: Path) -> str | None:
 def mark(path: Path) -> None:
     """Gives a repository a new identity, in a file that moves with it to any disk."""
     if git := _git_folder(path):
-        (git / _MARKER).write_text(f"{secrets.token_hex(16)}\n", "ascii")
+        (git / _MARKER).write_text(f"{os.urandom(16).hex()}\n", "ascii")
 
 
 def _git_folder(path: Path) -> Path | None:

@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
-from thoughtlog.adapters.exporters.artifacts import Artifacts
 from thoughtlog.adapters.host.settings import Settings
 from thoughtlog.adapters.host.toolbox import toolbox
 from thoughtlog.adapters.host.views import LINKS
@@ -133,6 +132,8 @@ class Runtime:
 
     def _changed(self, projection: Projection[Any], key: str) -> None:
         if projection is SESSION:
+            from thoughtlog.adapters.exporters.artifacts import Artifacts
+
             self.service(Artifacts).write_soon(key)
 
     def _prepare(self, caller: Caller) -> None:

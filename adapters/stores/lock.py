@@ -7,14 +7,34 @@ import time
 from contextlib import nullcontext
 from pathlib import Path
 
-from filelock import lock_descriptor, unlock_descriptor
-
 from thoughtlog.adapters.host.ownership import keep_owner
 from thoughtlog.adapters.stores.holders import holder_of, note_holder
 from thoughtlog.adapters.stores.suspension import suspension
 from thoughtlog.kernel.refusal import StoreFault
 
 _WINDOWS_POLL = 0.001
+
+# filelock takes a tenth of a quick command's time to load, and cannot wait without polling.
+if sys.platform == "win32":
+    from filelock import lock_descriptor
+    from filelock import unlock_descriptor as _unlock
+
+    def _lock(descriptor: int, *, blocking: bool) -> bool:
+        return lock_descriptor(descriptor, blocking=blocking, poll_interval=_WINDOWS_POLL)
+else:
+    import fcntl
+
+    def _lock(descriptor: int, *, blocking: bool) -> bool:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if blocking else fcntl.LOCK_NB))
+        except (BlockingIOError, PermissionError):  # some file systems tell of a holder this way
+            if blocking:
+                raise
+            return False
+        return True
+
+    def _unlock(descriptor: int) -> None:
+        fcntl.flock(descriptor, fcntl.LOCK_UN)
 
 
 class _Turn:
@@ -53,12 +73,7 @@ class _Turn:
 
     def _run(self) -> None:
         try:
-            if sys.platform == "win32":
-                lock_descriptor(self.descriptor, poll_interval=_WINDOWS_POLL)
-            else:
-                import fcntl
-
-                fcntl.flock(self.descriptor, fcntl.LOCK_EX)
+            _lock(self.descriptor, blocking=True)
         except OSError as error:
             self._error = error
         with self._mutex:
@@ -105,7 +120,7 @@ class Lock:
         try:
             if not self.depth and self._descriptor is not None:
                 note_holder(self._descriptor, "")
-                unlock_descriptor(self._descriptor)
+                _unlock(self._descriptor)
         finally:
             self._mutex.release()
             self._suspension.__exit__(None, None, None)
@@ -118,7 +133,7 @@ class Lock:
         while True:
             if self._descriptor is None:
                 self._descriptor = self._open()
-            if not lock_descriptor(self._descriptor, blocking=False):
+            if not _lock(self._descriptor, blocking=False):
                 waiting, self._descriptor = self._descriptor, None
                 self._descriptor = self._queue_up(waiting, deadline)
             if self._is_at_path(self._descriptor):

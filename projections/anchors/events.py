@@ -6,7 +6,7 @@ from thoughtlog.kernel import Event
 from thoughtlog.projections.anchors.shapes import Anchor, Verdict
 
 
-class Owner(Struct, frozen=True, omit_defaults=True, order=True):
+class Owner(Struct, frozen=True, omit_defaults=True, order=True, gc=False):
     """The fact, task, step or answer whose text an anchor was found in."""
 
     view: str

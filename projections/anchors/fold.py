@@ -1,6 +1,7 @@
 """Folds a project's anchors, with the verdicts of every checkout."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from msgspec import to_builtins
@@ -18,11 +19,7 @@ class _Changes:
     def __init__(self, base: PMap[Any, Any]) -> None:
         self._base = base
         self.new: dict[Any, Any] = {}
-
-    def get(self, key: Any) -> Any:
-        if key in self.new:
-            return self.new[key]
-        return self._base.get(key) if self._base else None
+        self.get: Callable[[Any], Any] = partial(_either, self.new, base) if base else self.new.get
 
     def freeze(self) -> PMap[Any, Any]:
         if not self._base:
@@ -36,6 +33,10 @@ class _Changes:
         return changed.persistent()
 
 
+def _either(new: dict[Any, Any], base: PMap[Any, Any], key: Any) -> Any:
+    return new[key] if key in new else base.get(key)
+
+
 class _Draft:
     def __init__(self, base: Anchors) -> None:
         self.base, self.alarms = base, base.alarms
@@ -46,10 +47,10 @@ class _Draft:
 
     def apply(self, event: events.AnchorsEvent) -> None:
         match event:
-            case events.CodeCited():
-                self._add(event.id, event.anchor)
             case events.CodeFound():
                 self._attach(event)
+            case events.CodeCited():
+                self._add(event.id, event.anchor)
             case events.CodeChecked():
                 own = self.verdicts.setdefault(event.checkout, _Changes(pmap()))
                 for name, verdict in zip(event.ids, event.verdicts, strict=False):
@@ -75,15 +76,17 @@ class _Draft:
             self.added.append(name)
 
     def _attach(self, event: events.CodeFound) -> None:
-        new, old = dict(zip(event.ids, event.anchors, strict=False)), self.found.get(event.owner)
-        self.found.new[event.owner] = tuple(new)
-        for name in dict.fromkeys([*(old or ()), *new]):
-            owners = tuple(one for one in self.owners.get(name) or () if one != event.owner)
+        owner, new = event.owner, dict(zip(event.ids, event.anchors, strict=False))
+        old, self.found.new[owner] = self.found.get(owner), tuple(new)
+        for name in dict.fromkeys([*old, *new]) if old else new:
+            if owners := self.owners.get(name) or ():
+                owners = tuple(one for one in owners if one != owner)
             if name in new:
                 self._add(name, new[name])
-                owners += (event.owner,)
+                owners += (owner,)
             self.owners.new[name] = owners or None
-            self.alarms += any(_is_broken(own.get(name)) for own in self.verdicts.values())
+            if self.verdicts:
+                self.alarms += any(_is_broken(own.get(name)) for own in self.verdicts.values())
             if not owners:
                 self._forget(name)
 

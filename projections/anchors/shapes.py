@@ -9,7 +9,7 @@ ID_LENGTH = 12
 """How many hexadecimal digits follow the first letter of an anchor's id."""
 
 
-class Term(Struct, frozen=True, omit_defaults=True):
+class Term(Struct, frozen=True, omit_defaults=True, gc=False):
     """Something that a text names inside its anchor, in that text's own words.
 
     `kind` is the part that it plays in the code: a `name`, a `parameter`, a `call`, a whole
@@ -21,7 +21,7 @@ class Term(Struct, frozen=True, omit_defaults=True):
     value: str = ""
 
 
-class Anchor(Struct, frozen=True, omit_defaults=True):
+class Anchor(Struct, frozen=True, omit_defaults=True, gc=False):
     """A file, a symbol or a range of lines, as it was when a text came to rest on it."""
 
     path: str

@@ -1,6 +1,8 @@
+import gc
 import logging
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import click
 
@@ -37,13 +39,24 @@ def command(http: bool | None, host: str | None, port: int | None) -> None:
     if is_http:
         runtime.checkout.work_in(None)
         settings = HttpSettings.read(runtime.settings, host, port)
-        from thoughtlog.adapters.mcp.http.listener import serve_http
-
+        with _loading():
+            from thoughtlog.adapters.mcp.http.listener import serve_http
         serve_http(runtime, settings, lambda url: print(f"Serving {url}", file=sys.stderr))
     else:
-        from thoughtlog.adapters.mcp.stdio import serve_stdio
-
+        with _loading():
+            from thoughtlog.adapters.mcp.stdio import serve_stdio
         serve_stdio(runtime)
+
+
+@contextmanager
+def _loading() -> Iterator[None]:
+    """The SDK's objects last as long as the process, so no collection need ever look at them."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _share_one_heap() -> None:

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import click
 
+from thoughtlog.adapters.cli.escaping import printable
 from thoughtlog.adapters.cli.options import open_views
-from thoughtlog.adapters.cli.output import printable, take_pending
+from thoughtlog.adapters.cli.output import take_pending
 
 USUAL_PORT = 7411
 _LOOPBACK = "127.0.0.1"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from thoughtlog.adapters.cli.output import printable
+from thoughtlog.adapters.cli.escaping import printable
 from thoughtlog.kernel.log.clock import iso
 
 MOST_BYTES = 8_000
