@@ -112,12 +112,15 @@ class Merger:
             changes += made
         stored = dict.fromkeys(map(memory.as_stored, relations))
         new = [one for one in stored if not (past.had(one) or memory.has_relation(one))]
-        for one in new:
+        # In order, so that no page of names is opened twice.
+        ends = sorted({end for one in new for end in one[:2]})
+        absent = {end for end in ends if end not in memory}
+        for one in new if absent else ():
             oddities += [
                 f"The relation {quoted(one.source)} {quoted(one.type)} {quoted(one.target)} "
                 f"was kept, though there is no entity {quoted(end)}."
                 for end in distinct(one[:2])
-                if end not in memory
+                if end in absent
             ]
         rules.record(call, (events.RelationCreated(*one) for one in new))
         if changes or new:

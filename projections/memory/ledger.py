@@ -31,7 +31,7 @@ class Ledger:
         self.places_used = base.places_used
         self.numbered_at, self.mentions = base.numbered_at, base.mentions
         self.changes: list[str] = []
-        self._earlier_changes = base.changes
+        self._earlier_changes, self._earlier_slots = base.changes, base.slots_used
 
     def freeze(self) -> dict[str, Any]:
         """Its fields of a `Memory`."""
@@ -62,7 +62,7 @@ class Ledger:
         return chosen
 
     def find(self, slot: int, text: str) -> tuple[int, Observation] | None:
-        places = self.by_text.get(state.text_key(text, slot))
+        places = self._places(state.text_key(text, slot), slot)
         return state.with_text(self.by_place, places, text) if places else None
 
     def identified(self, fact: str) -> tuple[int, Observation] | None:
@@ -75,7 +75,7 @@ class Ledger:
     def append(self, slot: int, one: Observation) -> None:
         self.places_used += 1
         place, key = place_of(slot, self.places_used), state.text_key(one.text, slot)
-        self.by_text.put(key, (*(self.by_text.get(key) or ()), place))
+        self.by_text.put(key, (*self._places(key, slot), place))
         self._put(place, one)
 
     def change(self, place: int, **fields: Any) -> None:
@@ -135,6 +135,10 @@ class Ledger:
             for place in state.citing(self.citers, event.ref):
                 if one := self.by_place.get(place):
                     self.changes += one.ids
+
+    def _places(self, key: int, slot: int) -> tuple[int, ...]:
+        is_new = slot >= self._earlier_slots
+        return (self.by_text.get_new(key) if is_new else self.by_text.get(key)) or ()
 
     def _put(self, place: int, one: Observation) -> None:
         self.by_place.put(place, one)

@@ -237,6 +237,10 @@ class Buffer(Generic[K, V]):
             return self._changes.get(key)
         return self._base.get(key)
 
+    def get_new(self, key: K) -> V | None:
+        """For a key that the table cannot have had before, which saves opening a page."""
+        return self._changes.get(key)
+
     def put(self, key: K, value: V) -> None:
         self._changes[key] = value
 
@@ -249,8 +253,8 @@ class Buffer(Generic[K, V]):
         if self._is_empty:
             return self._as_pages()
         editor = self._base.edit()
-        for key, value in self._changes.items():
-            if value is None:
+        for key in sorted(self._changes):  # neighbours find their page in the processor's cache
+            if (value := self._changes[key]) is None:
                 editor.remove(key)
             else:
                 editor.put(key, value)
