@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
+from hashlib import file_digest
 from json import JSONDecodeError
 from pathlib import Path
 from typing import Protocol
@@ -60,10 +61,12 @@ def format_of(source: Source) -> Format:
 
 
 def import_file(host: Host, caller: Caller, path: Path, occasion: Occasion = "named") -> Report:
+    if occasion == "found" and (earlier := _known_if_large(host.now(), caller.project, path)):
+        return Report(str(path), "known", imported_at=earlier)
     source = Source.read(path)
     source.occasion = occasion
     caller = replace(caller, project=names_at(host.now()).key(caller.project))
-    label = f"imported/{label_part(caller.project, source.digest)}"
+    label = _label(caller.project, source.digest)
     if occasion == "restoring":
         label = f"restored/{host.now().position}/{label_part(caller.project, source.digest)}"
     with ExitStack() as turn:
@@ -72,6 +75,20 @@ def import_file(host: Host, caller: Caller, path: Path, occasion: Occasion = "na
         if earlier := _position_of(host.now(), label):
             return Report(str(path), "known", imported_at=earlier)
         return _import(host, caller, source, label)
+
+
+def _label(project: str, digest: str) -> str:
+    return f"imported/{label_part(project, digest)}"
+
+
+def _known_if_large(snapshot: Snapshot, project: str, path: Path) -> int | None:
+    """Every start meets the same file, and hashing it in pieces is quicker than loading it."""
+    with suppress(OSError):  # reading it reports that
+        if _WORTH_WAITING_BYTES < path.stat().st_size <= limits.FILE_BYTES:
+            with path.open("rb") as file:
+                digest = file_digest(file, "sha256").hexdigest()
+            return _position_of(snapshot, _label(names_at(snapshot).key(project), digest))
+    return None
 
 
 def _wait_for_turn(host: Host, turn: ExitStack) -> None:

@@ -220,6 +220,16 @@ def test_the_old_variable_finds_the_old_data_and_leaves_the_file_alone(
     assert path.read_bytes() == as_lines().encode()
 
 
+def test_a_large_file_is_loaded_again_only_once_it_has_changed(connect, tmp_path, monkeypatch):
+    monkeypatch.setattr(importing, "_WORTH_WAITING_BYTES", 0)
+    monkeypatch.setattr(importing.Source, "read", read := Mock(wraps=importing.Source.read))
+    path = tmp_path / "m.jsonl"
+    for name, loads in [("Al", 1), ("Al", 1), ("Bo", 2)]:
+        path.write_text(json.dumps(entity(name, "a")))
+        assert names(graph(connect(MEMORY_FILE_PATH=path)))[-1] == name
+        assert read.call_count == loads
+
+
 def test_a_relative_path_is_found_beside_the_reference_server_in_the_cache_of_npx(
     connect, tmp_path
 ):
