@@ -11,9 +11,8 @@ from thoughtlog.adapters.dashboard.code import cited_code
 from thoughtlog.adapters.dashboard.origins import Origin, origin_of
 from thoughtlog.adapters.dashboard.rows import FactRow, TaskRow
 from thoughtlog.adapters.dashboard.step_forms import answer_forms, step_forms
-from thoughtlog.adapters.dashboard.visit import SECOND, Visit, link, step_link
+from thoughtlog.adapters.dashboard.visit import Visit, link, step_link
 from thoughtlog.adapters.exporters.viewer.markdown import without_markup
-from thoughtlog.kernel.log import clock
 from thoughtlog.kernel.log.record import label_part
 from thoughtlog.kernel.log.references import Reference
 from thoughtlog.kernel.wording import counted, titled
@@ -76,12 +75,6 @@ def cards(
             [_row(visit, outlines, cause, one) for one in again],
             len(cause.subjects) - len(fresh) - len(again),
         )
-
-
-def age(visit: Visit, time: int) -> str:
-    """The page is drawn again before these words are a minute out of date."""
-    visit.expires(visit.now + 60 * SECOND)
-    return clock.age(time, visit.now, in_minutes=True)
 
 
 def _noun(subject: Subject) -> str:

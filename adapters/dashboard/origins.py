@@ -8,6 +8,7 @@ from thoughtlog.adapters.dashboard.watch import watch_of
 from thoughtlog.adapters.workspace.git import Edit
 from thoughtlog.kernel.log.port import record_at, records
 from thoughtlog.kernel.log.references import Reference, short_ref
+from thoughtlog.kernel.wording import contrasted
 from thoughtlog.projections.anchors.fold import ANCHORS
 from thoughtlog.projections.anchors.state import KIND
 from thoughtlog.projections.memory.fold import MEMORY
@@ -16,13 +17,14 @@ from thoughtlog.projections.provenance.grounds import Grounds
 from thoughtlog.projections.queries.causes import Cause
 from thoughtlog.projections.queries.outlines import title_of
 from thoughtlog.projections.session.fold import SESSION
+from thoughtlog.projections.session.readings import is_line, name_of
 
 _EDITS_BELIEVED = 60 * SECOND
 
 
 class Origin(NamedTuple):
     kind: str
-    """`code`, `step`, `fact` or `unknown`."""
+    """`code`, `step`, `number`, `fact` or `unknown`."""
     name: str
     verb: str
     link: str = ""
@@ -83,6 +85,8 @@ def _of_step(visit: Visit, ref: Reference) -> Origin:
     if new.superseded:
         return Origin(*said, "was withdrawn", *where, was=old.step.content)
     texts = old.step.content, new.step.content
+    if is_line(old.step) and is_line(new.step):
+        said, texts = ("number", name_of(new.step)), contrasted(*texts)
     if session[old.replaced_by or old.id].step.revision_of == old.id:
         verb = "was computed again" if new.step.inputs else "was revised"
         return Origin(*said, verb, *where, new.time, new.agent, *texts)

@@ -10,7 +10,7 @@ from thoughtlog.adapters.dashboard.resting import Basis, dependents, grounds_of
 from thoughtlog.adapters.dashboard.timeline import Version, timeline
 from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.adapters.search.overtaking import newer
-from thoughtlog.kernel.log.clock import age, parse_time
+from thoughtlog.kernel.log.clock import parse_time
 from thoughtlog.projections.anchors.events import Owner
 from thoughtlog.projections.anchors.state import is_found
 from thoughtlog.projections.memory.facts import Fact, Observation
@@ -94,10 +94,6 @@ class FactRow:
     def cites(self) -> list[str]:
         """Its grounds, without the code that its text merely names."""
         return [ref for ref in self.fact.based_on if not is_found(ref)]
-
-    @property
-    def age(self) -> str:
-        return age(self.fact.time, self.visit.now)
 
     @cached_property
     def newer(self) -> Fact | None:

@@ -13,7 +13,7 @@ from thoughtlog.adapters.dashboard.forms import ACTIONS, digest
 from thoughtlog.adapters.dashboard.projects import Projects
 from thoughtlog.adapters.runtime.wiring import Runtime
 from thoughtlog.kernel import Refusal, Snapshot
-from thoughtlog.kernel.log.clock import iso
+from thoughtlog.kernel.log.clock import age, iso
 from thoughtlog.kernel.log.references import Reference
 from thoughtlog.kernel.wording import counted, quoted
 from thoughtlog.projections.provenance.changes import Change, changes_under
@@ -73,6 +73,11 @@ class Visit:
 
     def session(self, given: str) -> Session:
         return session_at(self.snapshot, given, "session", shortest=1)
+
+    def age(self, time: int) -> str:
+        """The page is drawn again before these words are a minute out of date."""
+        self.expires(self.now + 60 * SECOND)
+        return age(time, self.now, in_minutes=True)
 
     def changes(self, refs: Iterable[str]) -> tuple[Change, ...]:
         return changes_under(self.snapshot, refs)

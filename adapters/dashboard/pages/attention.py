@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from thoughtlog.adapters.dashboard.activity import recent_activity
-from thoughtlog.adapters.dashboard.causes import age, cards
+from thoughtlog.adapters.dashboard.causes import cards
 from thoughtlog.adapters.dashboard.conflicts import conflicts_in
 from thoughtlog.adapters.dashboard.paging import Paging
 from thoughtlog.adapters.dashboard.rows import FactRow, TaskRow
@@ -62,7 +62,6 @@ def render(visit: Visit) -> Markup:
         has_tasks=bool(board.tasks),
         open_tasks=sum(task.status not in ("done", "cancelled") for task in board.tasks),
         project_title=names_at(snapshot).title(project),
-        age=age,
     )
 
 

@@ -2,7 +2,7 @@
 
 from markupsafe import Markup
 
-from thoughtlog.adapters.dashboard.causes import age, cards
+from thoughtlog.adapters.dashboard.causes import cards
 from thoughtlog.adapters.dashboard.paging import Paging
 from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.adapters.dashboard.watch import watch_of
@@ -22,4 +22,9 @@ def render(visit: Visit) -> Markup:
         most = visit.number("most", MOST_ROWS_OF_ONE)
     paging = Paging.asked(visit, PAGE_SIZE, len(causes))
     shown = list(cards(visit, outlines, causes[paging.start : paging.end], most))
-    return visit.fill(cards=shown, paging=paging, most=most, chosen=chosen, age=age)
+    return visit.fill(
+        cards=shown,
+        paging=paging,
+        most=most,
+        chosen=chosen,
+    )

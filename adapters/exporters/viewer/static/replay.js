@@ -43,7 +43,9 @@ class Replay {
     const { calls } = model.facts;
     const { added = [], tool, agent, time, at } = calls[call];
     const ids = added.slice(0, 3).map((key) => model.byKey.get(key)?.id);
-    const caption = [`${call + 1}/${calls.length}`, [tool, ...ids].join(" ").trim(), agent, localTime(time), `position ${at}`];
+    const caption = [`${call + 1}/${calls.length}`, [tool, ...ids].join(" ").trim(), agent];
+    // Code is judged in one checkout, as it is now, so that entry has no record of its own.
+    caption.push(...(tool === "check_code" ? ["the code as last seen"] : [localTime(time), `position ${at}`]));
     const words = caption.filter(Boolean).join(" · ");
     this.slider.max = String(calls.length - 1);
     this.slider.valueAsNumber = call;
