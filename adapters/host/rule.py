@@ -3,8 +3,8 @@
 RULE = """\
 ## thoughtlog
 
-- Resume first. At the start of a task, call `resume`, with the task as `query`. Before you work \
-something out, check with `recall` that nobody has.
+- Resume first. At the start of a task, call `resume`, with the task as `query`, unless a hook has \
+given its briefing. Before you work something out, check with `recall` that nobody has.
 - `remember` the facts that later work will need, and pin the rules and conventions.
 - Record a decision, diagnosis or plan in one call of `record_reasoning`. Skip routine edits and \
 look-ups.

@@ -3,15 +3,18 @@
 It reads a few pages of the table of facts, so a write needs neither the search index nor NumPy.
 """
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
-from itertools import accumulate, chain, compress, islice, repeat
+from itertools import accumulate, chain, compress, islice, product, repeat
 from operator import contains
 
 from thoughtlog.adapters.search.english import STOP_WORDS
 from thoughtlog.adapters.search.likeness import odds, reading
+from thoughtlog.kernel.log.references import Reference
+from thoughtlog.projections.anchors.state import CITED, id_in
 from thoughtlog.projections.memory.facts import Fact, Observation, place_of, slot_of
 from thoughtlog.projections.memory.remembering import NOTES
 from thoughtlog.projections.memory.state import Memory, spelling
@@ -32,9 +35,10 @@ _MOST_JUDGED = 8
 _SHARE_OF_THE_BEST = 0.25
 _KEY = re.compile(r"\b(?:re)?(\w{2,3}(?=s?\b)|\w{2,4})|([^\x00-\u0dff])")
 """The start of a word, or a character of a script without spaces. Far cheaper than a stem."""
+_LINES = re.compile(r":[\d-]+$")
 
 
-def overtaken(memory: Memory, fact: Fact) -> list[Fact]:
+def overtaken(memory: Memory, fact: Fact, *, is_restated: bool = False) -> list[Fact]:
     """The few facts from earlier calls that this one seems to overtake, likeliest first."""
     assert fact.observation
     now = fact.observation.position
@@ -42,10 +46,18 @@ def overtaken(memory: Memory, fact: Fact) -> list[Fact]:
         (_odds(old, fact), old) for old in _candidates(memory, fact, lambda one: one.position < now)
     ]
     scored.sort(key=lambda pair: -pair[0])
+    replaced = filter(None, map(memory.former, fact.observation.replaces))
+    own = [odds(one.observation.text, fact.text, one.entity, fact.entity.name) for one in replaced]
+    least = max([_OFFERED, *(best - _BEHIND_THE_BEST for best in [*own, *(s for s, _ in scored)])])
+
+    def is_doubtful(old: Fact) -> bool:
+        """Its offer was made when the text was first stated, or its own code speaks for it."""
+        return is_restated or (bool(_cited_code(old)) and not memory.is_stale(old))
+
     return [
         old
         for score, old in scored[:_MOST_OFFERS]
-        if score > max(_OFFERED, scored[0][0] - _BEHIND_THE_BEST)
+        if score > least and (score > _MARKED or not is_doubtful(old))
     ]
 
 
@@ -81,7 +93,21 @@ def _likeliest(memory: Memory, fact: Fact, later: Iterable[Fact], least: float) 
 
 
 def _odds(old: Fact, new: Fact) -> float:
+    places, others = _cited_code(old), _cited_code(new)
+    if places and others and not any(_overlap(*pair) for pair in product(places, others)):
+        return -math.inf
     return odds(old.text, new.text, old.entity.name, new.entity.name)
+
+
+def _cited_code(fact: Fact) -> list[str]:
+    cited = (ref for ref in fact.based_on if id_in(ref).startswith(CITED))
+    return [_LINES.sub("", Reference.parse(ref).public) for ref in cited]
+
+
+def _overlap(one: str, other: str) -> bool:
+    """Whether they are one place, or one is the file or class of the other."""
+    short, long = sorted((one, other), key=len)
+    return f"{long}.".startswith((f"{short}.", f"{short}#"))
 
 
 def _follows(fact: Fact, until: int | None, one: Observation | None) -> bool:
@@ -93,8 +119,8 @@ def _follows(fact: Fact, until: int | None, one: Observation | None) -> bool:
 
 def _is_later(one: Observation, other: Observation) -> bool:
     """Whether it was last stated later, unless both say since when and it is the older truth."""
-    if (one.time, one.position) == (other.time, other.position):
-        # Stated together, as in an import. Only their words can tell which came after.
+    if (one.time, one.position) == (other.time, other.position) or one.since == other.time:
+        # Stated together, now or at first. Only their words can tell which came after.
         return bool(reading(one.text).changes) and not reading(other.text).changes
     is_history = one.since is not None and other.since is not None and one.since < other.since
     return (one.time, one.position) > (other.time, other.position) and not is_history

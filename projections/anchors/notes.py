@@ -40,9 +40,9 @@ class CodeNotes:
         checked = self._view.lens.today if self._unchanged else {}
         names = [name for name in names if name in self._verdicts or name in checked]
         notes = [self._note(self._view, name) for name in names]
-        first: dict[tuple[str, str], CodeNote] = {}
-        for note in sorted(notes, key=lambda note: note.state != "broken"):
-            first.setdefault((note.ref, note.state), note)  # several texts may name one place
+        first: dict[str, CodeNote] = {}
+        for note in sorted(notes, key=lambda note: (note.state != "broken", not note.cause)):
+            first.setdefault(note.ref, note)  # several texts may name one place
         return tuple(first.values())
 
     def _broken_under(self, start: Reference) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from thoughtlog.kernel.wording import distinct, listed, one_line, quoted
 from thoughtlog.projections.memory import events, rules
 from thoughtlog.projections.memory.facts import Fact, Observation
 from thoughtlog.projections.memory.fold import MEMORY
+from thoughtlog.projections.memory.ids import FACT_ID
 from thoughtlog.projections.memory.links import LINKS
 from thoughtlog.projections.memory.state import Memory
 from thoughtlog.projections.provenance.grounds import Grounds, cite_current
@@ -39,6 +40,7 @@ class Remembered(NamedTuple):
 
 def remember(call: Call, statement: Statement, field: str) -> Remembered:
     """`field` is the path of the argument that gave `statement`."""
+    statement = _spelt_out(call, statement, field)
     memory, text = rules.memory_of(call), statement.text
     overtaken = [LINKS.find_id(call, one, f"{field}.replaces") for one in statement.replaces]
     name = _subject(memory, statement, overtaken)
@@ -63,9 +65,34 @@ def remember(call: Call, statement: Statement, field: str) -> Remembered:
     reached = rules.settle(call, before, f"{field}.basedOn")
     fact = rules.memory_of(call).fact(one.id)
     assert fact
-    if not fact.based_on:
+    if known and known.based_on and not fact.based_on:
+        _warn_of_no_grounds(call, known)
+    elif not fact.based_on:
         _warn_of_lost_grounds(call, memory, fact, overtaken)
     return Remembered(fact, "reaffirmed" if known else "new", reached)
+
+
+def _spelt_out(call: Call, statement: Statement, field: str) -> Statement:
+    """A fact's reference in place of a text stands for that fact's text."""
+    if not FACT_ID.fullmatch(statement.text.strip().removeprefix("fact:")):
+        return statement
+    memory, name = rules.memory_of(call), LINKS.find_id(call, statement.text.strip(), field)
+    if (fact := memory.fact(name)) is None:
+        raise _already_gone(memory, name, field)
+    if statement.about and memory.named(statement.about) != fact.entity.name:
+        cause = f"{name} is about {quoted(fact.entity.name)}. Leave out `about`, or give a text."
+        raise Refusal("invalid_argument", f"{field}.about: {cause}", f"{field}.about")
+    return statement._replace(text=fact.text, about=fact.entity.name)
+
+
+def _warn_of_no_grounds(call: Call, known: Observation) -> None:
+    grounds = Grounds(call)
+    found = (grounds.standing(Reference.parse(ref)) for ref in known.based_on)
+    if any(one and one.type != NAMED_CODE for one in found):
+        call.warn(
+            f"{known.id} has lost its last ground, so no change will make it stale. "
+            f"Remember fact:{known.id} with a basedOn that shows it today."
+        )
 
 
 def _repin(call: Call, one: Observation) -> Remembered:

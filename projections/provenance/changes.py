@@ -41,17 +41,25 @@ class Change(Shape, frozen=True, omit_defaults=True):
 
 
 def changes_under(source: Call | Snapshot, refs: Iterable[str]) -> tuple[Change, ...]:
-    """The nearest grounds at fault, among the full references `refs` and beneath them."""
-    grounds, queue = Grounds(source), deque(dict.fromkeys(map(Reference.parse, refs)))
-    seen, changes = set(queue), list[Change]()
+    """The grounds at fault, among the full references `refs` and beneath them, nearest first.
+
+    Of a chain of changes it gives the two ends: what `refs` lost, and what started it.
+    """
+    grounds, starts = Grounds(source), dict.fromkeys(map(Reference.parse, refs))
+    queue = deque((ref, True) for ref in starts)
+    seen, changes = set(queue), dict[Change, None]()
     while queue and len(changes) < _MOST_SHOWN:
-        if (found := grounds.standing(ref := queue.popleft())) is None or found.sound:
+        ref, is_nearest = queue.popleft()
+        if (found := grounds.standing(ref)) is None or found.sound:
             continue
-        if found.status != "active":
-            changes.append(change_of(grounds, ref))
         under = [Reference.parse(one, ref.home) for one in found.rests_on]
-        queue += [one for one in under if one not in seen]
-        seen.update(under)
+        if is_changed := found.status != "active":
+            beneath = filter(None, map(grounds.standing, under))
+            if is_nearest or all(one.sound for one in beneath):
+                changes[change_of(grounds, ref)] = None
+        steps = [(one, is_nearest and not is_changed) for one in under]
+        queue += [one for one in steps if one not in seen]
+        seen.update(steps)
     return tuple(changes)
 
 

@@ -11,7 +11,7 @@ from thoughtlog.kernel.wording import distinct, listed, one_line, titled
 from thoughtlog.projections.provenance.changes import MISSING, Change, change_of
 from thoughtlog.projections.provenance.code import CodeNote
 from thoughtlog.projections.provenance.grounds import Grounds
-from thoughtlog.projections.provenance.protocol import Standing
+from thoughtlog.projections.provenance.protocol import BROKEN, Standing
 
 _GIST_LENGTH = 160
 # Enough to read in a reply. Further back, a step is known by its title.
@@ -67,7 +67,10 @@ class Explanation(Result, frozen=True, omit_defaults=True):
         lines += [f"{note.told}." for note in self.anchors if note.state != "broken"]
         lines.append(f"It rests on {', '.join(self.rests_on) or 'no step'}.")
         by_session: dict[str, list[str]] = {}
+        told = {change.ref for change in self.changes}
         for one in self.support:
+            if one.status == BROKEN and one.ref in told:
+                continue
             ref, mark = Reference.parse(one.ref), " (deleted)" if one.deleted else ""
             heading = "Outside sessions:" if ref.kind else f"In session {ref.home}{mark}:"
             by_session.setdefault(heading, []).append(_line(one.ref if ref.kind else ref.item, one))

@@ -90,7 +90,7 @@ class Teller:
         if BRIEFING not in self._conversation.claim(keys):
             return []
         self._room -= size
-        return ["The project's briefing, as `resume` gives it:", text]
+        return ["The project's briefing, so you need not call `resume`:", text]
 
     def _on_prompt(self) -> list[str]:
         from thoughtlog.adapters.search.bearing import bearing_on

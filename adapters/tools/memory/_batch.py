@@ -32,7 +32,7 @@ class Batch:
     """One call's changes to memory. Its time runs from when the memory is loaded."""
 
     def __init__(self, call: Call) -> None:
-        rules.memory_of(call)
+        self._before = rules.memory_of(call)
         self.reached: list[Reached] = []
         """What rests on the facts that it has made unsound."""
         self.citations = rules.Citations(call)
@@ -95,7 +95,11 @@ class Batch:
             return ()
         from thoughtlog.adapters.search.overtaking import overtaken
 
-        found = {old.id: old.text for fact in reversed(stated) for old in overtaken(memory, fact)}
+        found = {
+            old.id: old.text
+            for fact in reversed(stated)
+            for old in overtaken(memory, fact, is_restated=bool(self._before.fact(fact.id or "")))
+        }
         return tuple(Wording.of(fact, text) for fact, text in found.items() if fact)
 
     def auto_link(

@@ -56,7 +56,7 @@ class Remembered(Stored, frozen=True, omit_defaults=True):
 @tool(example={"facts": [{"text": "We use Postgres 16", "about": "Harvest DB"}]})
 def remember(call: Call, args: Arguments) -> Remembered:
     """Keep or correct lasting facts. Cite one as fact:ID in any basedOn. When a fact changes, give
-    its id in replaces: what rests on it goes stale. The same text again reaffirms a fact."""
+    its id in replaces: what rests on it goes stale. The same text, or fact:ID, reaffirms a fact."""
     batch, outcomes = Batch(call), []
     before = batch.memory
     for index, item in enumerate(batch.each(args.facts)):
@@ -91,11 +91,19 @@ def remember(call: Call, args: Arguments) -> Remembered:
     return Remembered(
         [_kept(call, one, memory.is_stale(one.fact)) for one in outcomes],
         unsettled,
-        tally("Remembered", counts["new"], "new fact", "new facts", **others),
+        _message(counts["new"], others),
         similar,
         linked,
         may_replace=may_replace,
     )
+
+
+def _message(new: int, others: dict[str, int]) -> str:
+    if new:
+        return tally("Remembered", new, "new fact", "new facts", **others)
+    done = next(what for what, count in others.items() if count)
+    rest = {what: count for what, count in others.items() if what != done}
+    return tally(done.capitalize(), others[done], "fact", "facts", **rest)
 
 
 def _kept(call: Call, one: remembering.Remembered, stale: bool) -> Kept:

@@ -147,5 +147,5 @@ def change_item(change: Change) -> Item:
 
 
 def arrow(supports: Iterable[str]) -> str:
-    names = [short_ref(one) for one in supports]
+    names = list(dict.fromkeys(map(short_ref, supports)))
     return f" <- {listed(names, _MOST_NAMED)}" if names else ""

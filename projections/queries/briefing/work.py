@@ -19,6 +19,7 @@ from thoughtlog.projections.provenance.protocol import Standing
 from thoughtlog.projections.queries.briefing import sessions
 from thoughtlog.projections.queries.briefing.budget import Item, Items, Rank, Section
 from thoughtlog.projections.queries.briefing.steps import arrow, change_item, step_item
+from thoughtlog.projections.queries.code import CodeUnder
 from thoughtlog.projections.session.fold import SESSION
 from thoughtlog.projections.session.state import Session
 from thoughtlog.projections.tasks.fold import board_at
@@ -62,7 +63,7 @@ class WorkSections:
         self._snapshot, self._now, self._room, self._session = snapshot, now, room, session
         self._memory, self._board = memory_at(snapshot, project), board_at(snapshot, project)
         self._focus = {one.ref: one for one in focus}
-        self._newer = newer
+        self._newer, self._code = newer, CodeUnder(snapshot)
         self._taken: set[str] = set()
         self.stale_sessions: set[str] = set()
         """Those whose steps `stale` has listed."""
@@ -95,7 +96,9 @@ class WorkSections:
         heading = "## Stale tasks (if one still applies, give it a current basedOn: update_tasks)"
         yield self._tasks("stale tasks", heading, rank, tasks)
         self._taken.update(task.id for task in tasks)
-        heading = "## Stale facts (remember each again if it holds, or a new one that replaces it)"
+        heading = (
+            "## Stale facts (remember its fact:ID if it holds, or a new text that replaces it)"
+        )
         yield self._facts("stale facts", heading, rank, facts)
 
     def in_focus(self) -> Section:
@@ -168,6 +171,8 @@ class WorkSections:
         entity, one = fact
         unsound = [ref for ref in fact.based_on if ref in self._memory.unsound]
         marks = ["stale"] * bool(unsound)
+        if one and not unsound and any(note.state == "edited" for note in self._code.facts([one])):
+            marks.append("its code was edited")
         if later := self._overtaken_by(fact):
             marks.append(f"perhaps overtaken by fact:{later}")
         lead = [f"fact:{one.id}"] if one else []
