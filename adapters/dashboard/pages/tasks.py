@@ -129,15 +129,18 @@ def _rows(visit: Visit, tasks: list[Task], chosen: Task | None) -> list[TaskRow]
 
 
 def _drawn(board: Board, tasks: list[Task], chosen: Task | None) -> list[Task]:
-    """Tasks with dependencies. If they are too many: those near the chosen one, then open ones."""
+    """Tasks that have links. If they are too many: those near the chosen one, then open ones."""
     drawn: dict[str, Task] = {}
-    linked = (task for task in tasks if task.depends_on or task.id in board.followers)
+    linked = (
+        task for task in tasks if task.depends_on or task.parent or task.id in board.followers
+    )
     for start in [*filter(None, [chosen]), *sorted(linked, key=lambda t: (t.closed, t.turn))]:
         queue = [start]
         for task in queue:
             if len(drawn) == MOST_DRAWN:
                 break
-            near = [*filter(None, map(board.task, task.depends_on)), *board.following(task)]
+            near = [*filter(None, map(board.task, (*task.depends_on, task.parent)))]
+            near += [*board.following(task), *board.subtasks(task)]
             if near and task.id not in drawn:
                 drawn[task.id] = task
                 queue += near
@@ -158,4 +161,5 @@ def _diagram(
         )
         stops.append(Stop(node, link("tasks", task=task.id), stale))
     edges = [Edge(needed, task.id) for task in tasks for needed in task.depends_on]
+    edges += [Edge(task.id, task.parent, dashed=True) for task in tasks if task.parent]
     return linked_diagram("Dependencies", stops, edges, draw_structure)
