@@ -1,7 +1,6 @@
 """Decides what to tell the model at each event."""
 
 import re
-import time
 from collections.abc import Collection
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from thoughtlog.adapters.cli.hooks.marking import MOST_BYTES, marked, quoted_lin
 from thoughtlog.adapters.cli.hooks.notes import Note, Notes, owner_at
 from thoughtlog.adapters.runtime.wiring import Runtime
 from thoughtlog.kernel import Snapshot
+from thoughtlog.kernel.log import clock
 from thoughtlog.kernel.log.record import label_part
 from thoughtlog.kernel.log.references import Reference, short_ref
 from thoughtlog.kernel.refusal import StoreFault
@@ -30,7 +30,7 @@ _BRIEFING_CHARACTERS = 5_000
 _OWN_WORDS_BYTES = 1_000
 _MOST_FOR_A_PROMPT = 5
 _MOST_FOR_A_FILE = 8
-_BRIEFED = re.compile(r"- (?:fact:(\w+)|task (\w+)|(\w+)(?: \[\w+\])? .* => )|(Final answer)")
+_BRIEFED = re.compile(r"- (?:fact:(\w+)|task (.+?) \[|(\w+)(?: \[\w+\])? .* => )|(Final answer)")
 _SETTLE = (
     "If one is wrong now, replace it (remember with `replaces`, update_tasks, revise_step). If it "
     "still holds, state or confirm it again."
@@ -43,7 +43,7 @@ class Teller:
     def __init__(self, runtime: Runtime, event: Event) -> None:
         self._runtime, self._event, self._project = runtime, event, runtime.project
         self._conversation = Conversation(runtime.settings.store_dir, event.conversation)
-        self._now = time.time_ns() // 1_000_000
+        self._now = clock.now()
         self._room = MOST_BYTES - _OWN_WORDS_BYTES
 
     def text(self) -> str:
@@ -56,8 +56,8 @@ class Teller:
             return ""
         parts = self._briefing() if conversation.awaits_briefing() else []
         parts += self._on_prompt() if event.prompt else []
-        parts += self._after_edit(paths) if (paths := self._inside(event.edited)) else []
-        parts += self._after_read(paths) if (paths := self._inside(event.read)) else []
+        parts += self._after_edit(paths) if (paths := self._workspace_paths(event.edited)) else []
+        parts += self._after_read(paths) if (paths := self._workspace_paths(event.read)) else []
         return marked(parts, self._now)
 
     def _briefing(self) -> list[str]:
@@ -65,9 +65,9 @@ class Teller:
         from thoughtlog.projections.queries.briefing import project_briefing
         from thoughtlog.projections.session.catalogue import latest_sessions
 
-        seen, room = self._seen(None), _BRIEFING_CHARACTERS
+        seen, room = self._checked_view(None), _BRIEFING_CHARACTERS
         notes = Notes(seen, self._project)
-        tasks = {task.id[:8]: task.id for task in board_at(seen, self._project).tasks}
+        tasks = {task.short_id: task.id for task in board_at(seen, self._project).tasks}
         sessions = {name[:8]: name for name, _ in latest_sessions(seen, self._project, 30)}
         while True:
             briefing = project_briefing(seen, self._project, self._now, room, newer)
@@ -105,7 +105,7 @@ class Teller:
         }
         if not newer:
             return []
-        seen = self._seen(self._paths_under(stored, newer))
+        seen = self._checked_view(self._paths_under(stored, newer))
         notes = [
             note._replace(remark=f"perhaps overtaken by fact:{later}")
             if (later := newer.get(note.owner))
@@ -115,7 +115,7 @@ class Teller:
         return self._tell(seen, "These may bear on the prompt:", notes, _MOST_FOR_A_PROMPT)
 
     def _after_edit(self, paths: set[str]) -> list[str]:
-        seen = self._seen(paths)
+        seen = self._checked_view(paths)
         if not (isinstance(seen, CheckoutView) and seen.marks):
             return []
         from thoughtlog.projections.queries.stale import broken_in, stale_work
@@ -149,7 +149,7 @@ class Teller:
         stored = self._runtime.checkout.view(self._runtime.now(), self._project) if keys else None
         if not (isinstance(stored, CheckoutView) and (owners := self._owners_in(stored, paths))):
             return []
-        seen = self._seen(paths | self._paths_under(stored, owners))
+        seen = self._checked_view(paths | self._paths_under(stored, owners))
         notes = Notes(seen, self._project).all_of(owners)
         notes.sort(key=lambda note: (not note.is_stale, -note.time))
         if not self._conversation.claim(keys):
@@ -171,12 +171,12 @@ class Teller:
             parts.append(f"There are {rest:,} more: see `recall`, or run `thoughtlog check`.")
         return parts + [_SETTLE] * any(note.is_stale for note in notes if note.key in ours)
 
-    def _inside(self, paths: Collection[Path]) -> set[str]:
+    def _workspace_paths(self, paths: Collection[Path]) -> set[str]:
         if not (paths and (workspace := self._runtime.checkout.workspace)):
             return set()
         return set(filter(None, (workspace.relative(str(path)) for path in paths)))
 
-    def _seen(self, paths: set[str] | None) -> Snapshot:
+    def _checked_view(self, paths: set[str] | None) -> Snapshot:
         """With today's verdicts on these files, or on all."""
         checkout, caller = self._runtime.checkout, self._runtime.caller(_AGENT)
         if paths and checkout.workspace:

@@ -278,9 +278,11 @@ def test_a_cancelled_task_is_not_told(shop):
     assert "Drop it" not in told
 
 
-def test_an_imported_task_is_told_by_its_whole_id(shop, tmp_path):
+def test_an_imported_task_is_told_by_its_whole_id_and_only_once(shop, tmp_path):
     issue = {"id": "shop-api-a1b2", "title": "Tune it", "status": "open", "issue_type": "task"}
     (path := tmp_path / "issues.jsonl").write_text(json.dumps(issue | {"priority": 2}))
     assert invoke(environment(tmp_path), "import", path).code == 0
     shop.store.call("update_tasks", updates=[{"id": issue["id"], "basedOn": ["file:pool.py"]}])
     assert "- task shop-api-a1b2 Tune it" in shop.after("Read")
+    assert "Tune it" in shop.hook("SessionStart", source="compact")
+    assert not shop.after("Read")
