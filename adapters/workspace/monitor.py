@@ -50,7 +50,10 @@ class Monitor:
         settled = cache.settled(self._project)
         self._due.update(name for name, mark in marks.items() if mark not in settled)
         news = self._check(anchors, None)
-        unsettled = {*self._due, *(name for name, one in self._today.items() if _gist(one))}
+        unsettled = {
+            *self._due,
+            *(name for name, one in self._today.items() if _recorded_part(one)),
+        }
         if (kept := {mark for name, mark in marks.items() if name not in unsettled}) != settled:
             cache.keep_settled(self._project, kept)
         return news
@@ -80,9 +83,9 @@ class Monitor:
                 continue
             if verdict.broken and _is_redacted(due[name]):
                 verdict = Verdict("unchecked", _UNCHECKED, due[name].path)
-            self._note(name, verdict)
+            self._follow(name, verdict)
             self._today[name] = verdict = self._censored(verdict)
-            if _gist(verdict) == _gist(self._recorded.get(name)):
+            if _recorded_part(verdict) == _recorded_part(self._recorded.get(name)):
                 self._due.discard(name)
             else:
                 news[name] = verdict
@@ -107,7 +110,7 @@ class Monitor:
         if (recorded := anchors.verdicts_in(self._workspace.id)) is not self._recorded:
             # Another process in this checkout may have recorded what it saw a moment earlier.
             for name in {*recorded, *self._recorded}:
-                if _gist(recorded.get(name)) != _gist(self._today.get(name)):
+                if _recorded_part(recorded.get(name)) != _recorded_part(self._today.get(name)):
                     self._due.add(name)
             self._recorded = recorded
 
@@ -121,7 +124,7 @@ class Monitor:
                 verdict = replace(verdict, path=path, cause=cause)
         return verdict
 
-    def _note(self, name: str, verdict: Verdict) -> None:
+    def _follow(self, name: str, verdict: Verdict) -> None:
         if verdict.path and name not in self._in_file[verdict.path]:
             self._in_file[verdict.path].add(name)
             self._watch.add([verdict.path])
@@ -133,8 +136,8 @@ class Monitor:
                 self._moving_until = time.monotonic() + _MOVING_SECONDS
 
 
-def _gist(verdict: Verdict | None) -> tuple[str, ...]:
-    """What is worth a record. A line follows every edit above it."""
+def _recorded_part(verdict: Verdict | None) -> tuple[str, ...]:
+    """The part whose change is worth a record. The line is not: any edit above it moves it."""
     if verdict is None or verdict.state == "unchanged":
         return ()
     return verdict.state, verdict.path, verdict.cause if verdict.broken else ""

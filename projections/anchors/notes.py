@@ -31,7 +31,7 @@ class CodeNotes:
         return bool(self._verdicts or (self._view and self._unchanged))
 
     def of(self, owners: Iterable[Owner], refs: Iterable[str]) -> tuple[CodeNote, ...]:
-        """Of the owners' found anchors, the anchors among `refs`, and broken code beneath those."""
+        """Notes on the owners' found anchors, the anchors in `refs`, and broken code beneath."""
         if not (self._view and self):
             return ()
         names = [name for owner in owners for name in self._view.anchors.found.get(owner, ())]

@@ -21,7 +21,7 @@ NOTES = "Project notes"
 """The entity of the facts that are about no other."""
 
 
-class Statement(NamedTuple):
+class FactRequest(NamedTuple):
     text: str
     about: str | None = None
     replaces: tuple[str, ...] = ()
@@ -38,19 +38,19 @@ class Remembered(NamedTuple):
     """What rests on the facts that it made unsound."""
 
 
-def remember(call: Call, statement: Statement, field: str) -> Remembered:
-    """`field` is the path of the argument that gave `statement`."""
-    statement = _spelt_out(call, statement, field)
-    memory, text = rules.memory_of(call), statement.text
-    overtaken = [LINKS.find_id(call, one, f"{field}.replaces") for one in statement.replaces]
-    name = _subject(memory, statement, overtaken)
+def remember(call: Call, request: FactRequest, field: str) -> Remembered:
+    """`field` is the path of the argument that gave `request`."""
+    request = _spelt_out(call, request, field)
+    memory, text = rules.memory_of(call), request.text
+    overtaken = [LINKS.find_id(call, one, f"{field}.replaces") for one in request.replaces]
+    name = _subject(memory, request, overtaken)
     known = memory.stated(name, text)
-    if known and statement == Statement(text, statement.about, pinned=not known.pinned):
+    if known and request == FactRequest(text, request.about, pinned=not known.pinned):
         return _repin(call, known)
-    refs = rules.Citations(call).of(statement.based_on, field)
+    refs = rules.Citations(call).of(request.based_on, field)
     if known and not refs:
         refs = cite_current(call, MEMORY, label_part(call.project), known.based_on)
-    before, tags = rules.memory_of(call), distinct(statement.tags)
+    before, tags = rules.memory_of(call), distinct(request.tags)
     stated: list[Event] = []
     if name not in memory:
         stated.append(events.EntityCreated(name, "notes" if name == NOTES else "topic"))
@@ -59,9 +59,9 @@ def remember(call: Call, statement: Statement, field: str) -> Remembered:
     assert one
     # All that it rested on may have been deleted, which an empty `based_on` above cannot say.
     freed = () if one.based_on and not refs else None
-    rules.emit(call, replacements(call, one, overtaken, field, statement.since))
-    if known or statement.since is not None or statement.pinned is not None:
-        rules.emit(call, [events.FactUpdated(one.id, statement.since, statement.pinned, freed)])
+    rules.emit(call, replacements(call, one, overtaken, field, request.since))
+    if known or request.since is not None or request.pinned is not None:
+        rules.emit(call, [events.FactUpdated(one.id, request.since, request.pinned, freed)])
     reached = rules.settle(call, before, f"{field}.basedOn")
     fact = rules.memory_of(call).fact(one.id)
     assert fact
@@ -72,17 +72,17 @@ def remember(call: Call, statement: Statement, field: str) -> Remembered:
     return Remembered(fact, "reaffirmed" if known else "new", reached)
 
 
-def _spelt_out(call: Call, statement: Statement, field: str) -> Statement:
+def _spelt_out(call: Call, request: FactRequest, field: str) -> FactRequest:
     """A fact's reference in place of a text stands for that fact's text."""
-    if not FACT_ID.fullmatch(statement.text.strip().removeprefix("fact:")):
-        return statement
-    memory, name = rules.memory_of(call), LINKS.find_id(call, statement.text.strip(), field)
+    if not FACT_ID.fullmatch(request.text.strip().removeprefix("fact:")):
+        return request
+    memory, name = rules.memory_of(call), LINKS.find_id(call, request.text.strip(), field)
     if (fact := memory.fact(name)) is None:
         raise _already_gone(memory, name, field)
-    if statement.about and memory.named(statement.about) != fact.entity.name:
+    if request.about and memory.named(request.about) != fact.entity.name:
         cause = f"{name} is about {quoted(fact.entity.name)}. Leave out `about`, or give a text."
         raise Refusal("invalid_argument", f"{field}.about: {cause}", f"{field}.about")
-    return statement._replace(text=fact.text, about=fact.entity.name)
+    return request._replace(text=fact.text, about=fact.entity.name)
 
 
 def _warn_of_no_grounds(call: Call, known: Observation) -> None:
@@ -135,13 +135,13 @@ def _warn_of_lost_grounds(call: Call, before: Memory, new: Fact, overtaken: Sequ
         )
 
 
-def _subject(memory: Memory, statement: Statement, overtaken: Sequence[str]) -> str:
-    """Unless it is named: the entity of what it replaces, or the only one that has this text."""
-    if statement.about:
-        return memory.named(statement.about)
+def _subject(memory: Memory, request: FactRequest, overtaken: Sequence[str]) -> str:
+    """The entity: the one named, that of the replaced fact, or the only one with this text."""
+    if request.about:
+        return memory.named(request.about)
     if overtaken and (fact := memory.fact(memory.current_id(overtaken[0]))):
         return fact.entity.name
-    return memory.sole_holder(statement.text) or NOTES
+    return memory.sole_holder(request.text) or NOTES
 
 
 def _already_gone(memory: Memory, old: str, field: str) -> Refusal:

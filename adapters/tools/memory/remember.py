@@ -62,7 +62,7 @@ def remember(call: Call, args: Arguments) -> Remembered:
     for index, item in enumerate(batch.each(args.facts)):
         path = f"facts[{index}]"
         since = _since(call, item.since, f"{path}.since") if item.since else None
-        statement = remembering.Statement(
+        statement = remembering.FactRequest(
             item.text, item.subject, item.replaces, item.based_on, item.tags, since, item.pinned
         )
         outcomes.append(remembering.remember(call, statement, path))
