@@ -7,7 +7,7 @@ a class and its file, and gives the first sentence of its docstring. bettermemor
 symbol as a claim, which is how it watches code; thoughtlog finds its anchors in the text. Both are
 filled, then started anew on stdio, and take turns. Each figure is a median. A round writes two
 facts about a file that neither process has written about, and then searches for a stored fact by
-the words of its sentence.
+the words of its sentence. Searches for further facts follow, with no write between them.
 """
 
 import ast
@@ -35,6 +35,7 @@ _PACKAGES = (
 )
 _ROUNDS = {100: 15, 2_000: 5}
 """By size. bettermemory reads every stored memory for a write, which at 2,000 takes seconds."""
+_SEARCHES = 31
 _HITS = 5
 _LEAST_WORDS = 6
 # A docstring may say "currently" or "the user", which these gates would ask about.
@@ -144,13 +145,20 @@ def _compare(
         assert f"`{fact.symbol}` in {fact.path}" in json.dumps(reply), (fact, reply)
 
     firsts, seconds = zip(*pairs, strict=True)
-    times = medians(
-        len(pairs),
-        *(partial(work, iter(facts)) for facts in (firsts, seconds) for work in (remember, write)),
+    searches = (
         partial(search, ours, "recall", "limit", iter(stored)),
         partial(search, peer, "memory_search", "max_results", iter(stored)),
     )
-    calls = ("The first fact about a file", "A further fact about it", "A search")
+    writes = (
+        partial(work, iter(facts)) for facts in (firsts, seconds) for work in (remember, write)
+    )
+    times = medians(len(pairs), *writes, *searches) + medians(_SEARCHES, *searches)
+    calls = (
+        "The first fact about a file",
+        "A further one",
+        "A search after those",
+        "A search alone",
+    )
     for call, our_time, peer_time in zip(calls, times[::2], times[1::2], strict=True):
         measure = f"{call}, at {len(stored):,} facts, against bettermemory"
         yield faster(measure, our_time, peer_time, 25)
