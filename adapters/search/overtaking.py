@@ -6,10 +6,11 @@ It reads a few pages of the table of facts, so a write needs neither the search 
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import lru_cache, partial
 from itertools import accumulate, chain, compress, islice, product, repeat
 from operator import contains
+from typing import Self
 
 from thoughtlog.adapters.search.english import STOP_WORDS
 from thoughtlog.adapters.search.likeness import odds, reading
@@ -30,6 +31,7 @@ _MOST_OFFERS = 3
 _OWN_PAGES, _NAMED_PAGES, _ANY_PAGES = 21, 3, 11
 _READ = 200
 """So many characters of a fact give its keys."""
+_USES_WORTH_LISTING = 8
 _MOST_HOLDERS = 20
 _MOST_JUDGED = 8
 _SHARE_OF_THE_BEST = 0.25
@@ -133,7 +135,7 @@ def _candidates(memory: Memory, fact: Fact, is_wanted: Callable[[Observation], b
     for key in sorted(_keys(fact.text)):
         holders: list[tuple[int, Observation]] = []
         for page in pages:
-            if key in page.letters and len(holders := holders + page[key]) >= _MOST_HOLDERS:
+            if key in page.screen and len(holders := holders + page[key]) >= _MOST_HOLDERS:
                 del holders[_MOST_HOLDERS:]
                 break
         held.update(holders)
@@ -161,8 +163,16 @@ class _Holders(dict[str, list[tuple[int, Observation]]]):
     def __init__(self, rows: Rows) -> None:
         self._rows = list(zip(*rows, strict=True))[::-1]
         self._lowered = [one.text[:_READ].lower() for _, one in self._rows]
-        self.letters = "\n".join(self._lowered)
-        """A key is part of its text, and looking there is far cheaper than listing the keys."""
+        self.screen: Container[str] = "\n".join(self._lowered)
+        """It has every key that the page holds. The texts do, and take no time to make."""
+        self._uses = 0
+
+    def use(self) -> Self:
+        """A page that is used often repays the listing of its keys, which are quicker to ask."""
+        self._uses += 1
+        if self._uses == _USES_WORTH_LISTING:
+            self.screen = frozenset().union(*(_keys(one.text) for _, one in self._rows))
+        return self
 
     def __missing__(self, key: str) -> list[tuple[int, Observation]]:
         likely = compress(self._rows, map(contains, self._lowered, repeat(key)))
@@ -188,7 +198,7 @@ def _pages(memory: Memory, fact: Fact) -> list[_Holders]:
         latest(0, memory.slots_used, _ANY_PAGES),
     ):
         found[id(page)] = page
-    return list(found.values())
+    return [page.use() for page in found.values()]
 
 
 @lru_cache(4096)
