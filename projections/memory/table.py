@@ -9,6 +9,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import Any, Generic, TypeVar
+from weakref import WeakKeyDictionary
 
 from msgspec import msgpack
 
@@ -26,7 +27,7 @@ _MOST_PATCHES = 32
 
 
 class _Page:
-    __slots__ = ("content",)
+    __slots__ = ("__weakref__", "content")
 
     def __init__(self, content: Rows | bytes) -> None:
         self.content = content
@@ -42,10 +43,18 @@ def _opened(decoder: msgpack.Decoder[Rows], packed: bytes) -> Rows:
     return decoder.decode(zlib.decompress(packed))
 
 
-@lru_cache(_SUMMARIES)
+# Weak, since each write replaces a page, and a summary is many times its size.
+_summaries: WeakKeyDictionary[_Page, tuple[object, Any]] = WeakKeyDictionary()
+
+
 def _summarised(decoder: msgpack.Decoder[Rows], page: _Page, summary: Callable[[Rows], Any]) -> Any:
-    content = page.content
-    return summary(_opened(decoder, content) if isinstance(content, bytes) else content)
+    if (kept := _summaries.get(page)) is None or kept[0] is not summary:
+        if len(_summaries) >= _SUMMARIES:
+            _summaries.clear()
+        content = page.content
+        rows = _opened(decoder, content) if isinstance(content, bytes) else content
+        kept = _summaries[page] = summary, summary(rows)
+    return kept[1]
 
 
 class Table(Generic[K, V]):
