@@ -68,14 +68,14 @@ def _cost_of_digests(folder: Path, session: str) -> float:
 def _read_unchecked(
     reading: Any, at: Snapshot, projection: Projection[Any], stream: str, after: int, upto: int
 ) -> Iterator[Entry]:
-    decode = views._decode_foldable
+    decode, decode_event = views._decode_foldable, projection.decoder.decode
     for position, stored in unchecked_rows(at.log, after, upto, stream):
         reading.last, body = position, (record := decode(stored)).body
         for change in body.changes:
             moment = change.time or record.header.time
             for raw in change.events if change.stream == stream else ():
                 reading.weight += len(raw)
-                yield Entry(position, moment, body.project, body.agent, projection.decode(raw))
+                yield Entry(position, moment, body.project, body.agent, decode_event(raw))
 
 
 def _application(folder: Path) -> Application[UUID]:

@@ -1,3 +1,4 @@
+import weakref
 from bisect import bisect_left
 
 from hypothesis import given, settings
@@ -34,3 +35,18 @@ def test_every_version_of_a_table_stays_equal_to_a_dict(monkeypatch, batches, pr
         assert [key for key, _ in table.items(probe)] == keys[at:]
         assert table.get(probe) == expected.get(probe)
         assert table.around(probe, 5) == keys[max(at - 5, 0) : at + 5]
+
+
+def test_a_summary_is_kept_as_long_as_its_page():
+    def keys_of(rows):
+        return set(rows[0])
+
+    def grown(table, key):
+        (editor := table.edit()).put(key, 0)
+        return editor.freeze()
+
+    table = grown(tables.Table.of(int, int), 1)
+    kept = weakref.ref(next(table.summaries(0, 9, keys_of)))
+    assert next(table.summaries(0, 9, keys_of)) is kept()
+    table = grown(table, 2)
+    assert (kept(), *table.summaries(0, 9, keys_of)) == (None, {1, 2})
