@@ -1,10 +1,12 @@
 """The conflicts that merges and syncs have left for someone to settle."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from thoughtlog.adapters.dashboard.rows import TaskRow
-from thoughtlog.adapters.dashboard.visit import Visit, link, step_link
+from thoughtlog.adapters.dashboard.visit import Visit, item_link, link, step_link
+from thoughtlog.adapters.dashboard.watch import watch_of
 from thoughtlog.kernel.log.clock import iso
 from thoughtlog.kernel.log.record import label_part
 from thoughtlog.projections.memory.fold import memory_at
@@ -12,7 +14,7 @@ from thoughtlog.projections.memory.state import Memory
 from thoughtlog.projections.queries.outlines import Outlines
 from thoughtlog.projections.session.fold import SESSION
 from thoughtlog.projections.session.state import Session
-from thoughtlog.projections.sync.conflicts import FieldConflict, open_conflicts
+from thoughtlog.projections.sync.conflicts import FieldConflict, found_conflicts, is_open
 from thoughtlog.projections.sync.events import End
 from thoughtlog.projections.sync.fold import SYNC
 from thoughtlog.projections.tasks.fold import board_at
@@ -30,7 +32,7 @@ class Side(NamedTuple):
 class Conflict(NamedTuple):
     id: str
     kind: str
-    """`step`, `session`, `task` or `fact`."""
+    """`step`, `session`, `task`, `fact` or `entity`."""
     title: str
     link: str
     words: str
@@ -41,7 +43,10 @@ class Conflict(NamedTuple):
 
 
 def conflicts_in(visit: Visit, outlines: Outlines) -> list[Conflict]:
-    fields = (_of_field(visit, one) for one in open_conflicts(visit.snapshot, visit.project))
+    snapshot, project = visit.snapshot, visit.project
+    key = "conflicts", snapshot.state(SYNC, label_part(project)).position
+    found = watch_of(visit).once(key, partial(found_conflicts, snapshot, project))
+    fields = (_of_field(visit, one) for one in found if is_open(snapshot, project, one))
     return [*_of_merges(outlines), *_of_sessions(visit, outlines), *fields]
 
 
@@ -93,11 +98,13 @@ def _last_word(session: Session) -> Side:
 
 
 def _of_field(visit: Visit, conflict: FieldConflict) -> Conflict:
-    kind, item, field, _ = conflict
+    kind, item, field, *_ = conflict
     memory = memory_at(visit.snapshot, visit.project)
     row = TaskRow(visit, board_at(visit.snapshot, visit.project)[item]) if kind == "task" else None
     title = row.task.description if row else _fact_text(memory, item)
     words = f"Two stores set its {'entity' if field == 'name' else field}. The last of these shows."
+    if kind == "entity":
+        title, words = item, f"{words} Any later fact about it settles this."
     sides = []
     for value, agent, time in conflict.sides:
         if isinstance(value, End):
@@ -106,9 +113,9 @@ def _of_field(visit: Visit, conflict: FieldConflict) -> Conflict:
             sides.append(Side(text, agent, time, new and link("memory", fact=new), new))
         else:
             sides.append(Side(iso(value) if field == "since" else str(value), agent, time))
-    target = link("tasks", task=item) if kind == "task" else link("memory", fact=item)
+    target = item_link(kind, item, item if kind == "fact" else None)
     return Conflict(
-        f"conflict-{label_part(item, field)}", kind, title, target, words, sides, item, row
+        f"conflict-{label_part(kind, item, field)}", kind, title, target, words, sides, item, row
     )
 
 
