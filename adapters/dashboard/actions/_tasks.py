@@ -22,7 +22,7 @@ def title_of(visit: Visit, form: Form) -> str:
 def shown(visit: Visit, item: str) -> Shown:
     """A note that arrives meanwhile is no conflict, since nothing overwrites a note."""
     if (task := board_at(visit.snapshot, visit.project).task(item)) is None:
-        return Shown(None, "", "")
+        return Shown(None)
     has_lapsed = task.has_lapsed(visit.now)
     marks = (
         task.status.replace("-", " "),
@@ -36,7 +36,8 @@ def shown(visit: Visit, item: str) -> Shown:
         task.result and f"result: {task.result}",
     )
     text = f"{task.description} ({', '.join(mark for mark in marks if mark)})"
-    return Shown((text, task.holder, task.due), text, task.editor)
+    # A lease lapses by itself.
+    return Shown((text, task.holder, task.due), text, "" if has_lapsed else task.editor)
 
 
 def update(visit: Visit, form: Form, **fields: Any) -> tuple[str, dict[str, Any]]:

@@ -4,12 +4,13 @@ from typing import Any
 
 from thoughtlog.adapters.dashboard.actions._fields import words_of
 from thoughtlog.adapters.dashboard.actions._tasks import shown as shown
-from thoughtlog.adapters.dashboard.actions._tasks import title_of, update
+from thoughtlog.adapters.dashboard.actions._tasks import task_of, title_of, update
 from thoughtlog.adapters.dashboard.forms import Form, Outcome
 from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.kernel import Refusal
 
 _FIELDS = ("description", "priority", "due", "assignee", "tags")
+_DATE_LENGTH = len("2027-01-15")
 
 
 def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
@@ -26,6 +27,8 @@ def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
         raise Refusal("invalid_argument", "Nothing is different. Change a field, or cancel.")
     if "tags" in change:
         change["tags"] = words_of(change["tags"])
+    if len(change.get("due", "")) == _DATE_LENGTH:  # the field has no time of day, so that stays
+        change["due"] += task_of(visit, form).due[_DATE_LENGTH:]
     change |= {name: "none" for name in ("due", "assignee") if change.get(name) == ""}
     return update(visit, form, **change)
 

@@ -16,5 +16,7 @@ def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
 
 def outcome(visit: Visit, form: Form, data: dict[str, Any]) -> Outcome:
     """The tool's message names the tasks that this has made ready."""
-    freed = data["message"].removeprefix("Done.").strip()
-    return Outcome(f"Finished {title_of(visit, form)}. {freed}".strip())
+    title, message = title_of(visit, form), data["message"]
+    if not message.startswith("Done."):
+        return Outcome(f"{title}: {message}")
+    return Outcome(f"Finished {title}.{message.removeprefix('Done.')}")

@@ -37,7 +37,27 @@ function showInDialog(form) {
 function rescueForm(form) {
   const successor = document.getElementById(form.getAttribute("id") ?? "");
   if (successor) successor.replaceWith(form);
-  else if (!formDialog.open && !form.ariaBusy) showInDialog(form);
+  else if (form.ariaBusy) return;
+  else if (formDialog.open) offerDraft(form);
+  else showInDialog(form);
+}
+
+/** Notes the drafts whose buttons are in the page. Gives a function that offers those that lost theirs. */
+function noteDrafts() {
+  const reachable = [...drafts].filter(([id]) => document.getElementById(id));
+  return () => {
+    for (const [id, form] of reachable) if (!document.getElementById(id) && !form.ariaBusy && !form.checkVisibility()) offerDraft(form);
+  };
+}
+
+/** @param {HTMLFormElement} form A draft that no button of the page leads to any more. */
+function offerDraft(form) {
+  showOutcome("<p>An item for which you have a draft has left this page.</p><p><button></button></p>");
+  const button = setText(outcomeText, "button", `Open the draft “${form.ariaLabel}”`);
+  button.addEventListener("click", () => {
+    dismissOutcome();
+    showInDialog(form);
+  });
 }
 
 /** @param {HTMLFormElement} form */
@@ -149,6 +169,12 @@ document.addEventListener("click", (event) => {
   // By the second click of a double click, another row's button may be in this place.
   if (opener instanceof HTMLElement && event.detail < 2) openForm(opener);
   if (form && event.target.closest("[data-cancel]")) cancel(form);
+});
+
+// The item may have gone while its form was open.
+formDialog.addEventListener("cancel", () => {
+  const form = one(formDialog, "form", HTMLFormElement);
+  if ("held" in form.dataset && !form.ariaBusy && !document.getElementById(form.dataset.opener ?? "")) offerDraft(form);
 });
 
 document.addEventListener("input", (event) => {

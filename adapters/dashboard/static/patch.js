@@ -55,6 +55,7 @@ function notePlace() {
  */
 function patch(old, fresh, isUpdate = true) {
   const [restorePlace, held] = [notePlace(), isUpdate ? all(old, "form[data-held]", HTMLFormElement) : []];
+  const offerDrafts = noteDrafts();
   const menu = CSS.supports("selector(:open)") ? old.querySelector("select:open") : null;
   const inUse = menu?.closest("form.action") ?? menu;
   /** @type {[Element, Element][]} */
@@ -74,5 +75,6 @@ function patch(old, fresh, isUpdate = true) {
   Idiomorph.morph(old, [...fresh.childNodes], { morphStyle: "innerHTML", restoreFocus: false, callbacks });
   for (const [part, detail] of islands) part.dispatchEvent(new CustomEvent("renewed", { detail }));
   for (const form of held) if (!form.isConnected) rescueForm(form);
+  if (isUpdate) offerDrafts();
   restorePlace();
 }
