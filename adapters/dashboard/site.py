@@ -1,5 +1,6 @@
 """The dashboard's routes: its one page, the log's head, the parts that it shows, and actions."""
 
+import asyncio
 import json
 import time
 from typing import Any
@@ -21,7 +22,7 @@ from thoughtlog.adapters.dashboard.server import form_fields, respond
 from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.adapters.host.discovery import Discovered
 from thoughtlog.adapters.runtime.wiring import Runtime
-from thoughtlog.kernel import Refusal
+from thoughtlog.kernel import Refusal, Snapshot
 from thoughtlog.kernel.log.record import label_part
 from thoughtlog.projections.anchors.fold import ANCHORS
 from thoughtlog.projections.projects.fold import names_at
@@ -30,6 +31,7 @@ _PAGES = Discovered[Any]("thoughtlog.adapters.dashboard.pages")
 _SECTIONS = ("attention", "sessions", "tasks", "memory", "stale", "search", "log")
 _AGENT = "dashboard"
 _SECONDS_BETWEEN_LOOKS = 1
+_SECONDS_HELD, _SECONDS_BETWEEN_CHECKS = 0.6, 0.05
 
 
 class Site:
@@ -42,13 +44,25 @@ class Site:
     def routes(self) -> list[Route]:
         return [
             Route("/", self._shell),
-            Route("/head", self._head),
+            Route("/head", self._next_head),
             Route("/page/{path:path}", self._page_or_refusal),
             Route("/act/{name}", self._act, methods=["POST"]),
         ]
 
     def _shell(self, _: Request) -> Response:
         return respond(whole_page(fill("shell.html", sections=_SECTIONS)))
+
+    async def _next_head(self, request: Request) -> Response:
+        """While the head is the one named `after`, the answer is held back for a moment.
+
+        That costs an idle page a fraction of what asking again and again would.
+        """
+        after, end = request.query_params.get("after"), time.monotonic() + _SECONDS_HELD
+        while after and time.monotonic() < end and not await request.is_disconnected():
+            if _name_of_head(await run_in_threadpool(self._runtime.now)) != after:
+                break
+            await asyncio.sleep(_SECONDS_BETWEEN_CHECKS)
+        return await run_in_threadpool(self._head, request)
 
     def _head(self, request: Request) -> Response:
         access, snapshot = self._guard.access(request.headers), self._runtime.now()
@@ -58,7 +72,7 @@ class Site:
         if access == "trusted":
             notice = self._look(project, _SECONDS_BETWEEN_LOOKS)
         facts = {
-            "head": (snapshot.head.hash + snapshot.head.generation).hex(),
+            "head": _name_of_head(snapshot),
             "position": snapshot.position,
             "projects": self._projects.titles(snapshot),
             "project": names_at(snapshot).title(project),
@@ -125,3 +139,7 @@ class Site:
                 self._runtime.checkout.look(caller)
             last = self._looks[project] = time.monotonic(), " ".join(caller.notices)
         return last[1]
+
+
+def _name_of_head(snapshot: Snapshot) -> str:
+    return (snapshot.head.hash + snapshot.head.generation).hex()

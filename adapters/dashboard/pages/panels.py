@@ -1,6 +1,6 @@
 """The panels of a session's steps, which its view fetches when it needs them.
 
-`panels/<id>?step=n4` gives the open step's. `panels/<id>?from=0` gives them all, for a search.
+`panels/<id>?step=n4` gives the open step's. `panels/<id>?from=0` gives every step's words.
 """
 
 from markupsafe import Markup
@@ -22,6 +22,6 @@ def render(visit: Visit) -> Markup:
             for one in document.steps
             if keys[one.id] == opened
         )
-    template = Markup('<template data-step="{}">{}</template>')
+    template = Markup('<template data-step="{}"><p class="prose">{}</p></template>')
     steps = document.steps[visit.number("from") :]
-    return Markup().join(template.format(keys[one.id], panels.html(one)) for one in steps)
+    return Markup().join(template.format(keys[one.id], panels.words(one)) for one in steps)

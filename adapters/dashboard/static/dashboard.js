@@ -4,10 +4,13 @@
   const RETRY_MS = 2000;
   const GONE = "thoughtlog ui has stopped, so this page may be out of date. Start it again and open its link.";
   let seen = "";
+  /** The head that the page is up to date with, if it is. The server then waits for another. */
+  let after = "";
 
   const check = async () => {
     const project = chosenProject();
-    const response = await request(`/head?${new URLSearchParams({ project })}`);
+    const response = await request(`/head?${new URLSearchParams({ project, after })}`);
+    after = "";
     if (!response.ok) throw new Error(await response.text());
     /** @type {Head} */
     const now = await response.json();
@@ -22,6 +25,7 @@
       await load();
       seen = state;
     }
+    if (state === seen && !shown.isBehind) after = now.head;
     showHead(now);
   };
 

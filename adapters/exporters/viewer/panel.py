@@ -16,6 +16,7 @@ from thoughtlog.adapters.exporters.viewer.assets import fill
 from thoughtlog.adapters.exporters.viewer.markdown import formatted
 from thoughtlog.adapters.exporters.wording import Wording, wording_of
 from thoughtlog.kernel.figures import Figure, Table
+from thoughtlog.kernel.shapes import texts_in
 
 PANEL_WIDTH = 480
 _MOST_CAUSES = 3
@@ -88,6 +89,17 @@ class Panels:
             percent=percent,
         )
 
+    def words(self, step: ShownStep) -> str:
+        """What a search finds in the step's panel, for a fraction of the cost of drawing it."""
+        grounds = self._document.grounds.get(step.id, StepGrounds())
+        parts = [
+            *(step.title, step.content, *step.flaws, step.confirmed, *_assumptions(step)),
+            *(step.branch, step.stage, step.tool, step.agent, *texts_in(step.data)),
+            *(one.text for one in (*grounds.current, *grounds.former) if one.now is None),
+            *(text for figure in step.figures for text in _texts_of(figure)),
+        ]
+        return " ".join(dict.fromkeys(filter(None, parts)))
+
     @cached_property
     def _causes(self) -> dict[str, list[ShownGround]]:
         """By stale step, a few of the outside grounds at fault under the steps that it rests on."""
@@ -111,6 +123,13 @@ def _assumptions(step: ShownStep) -> list[str]:
     computed = step.result.get("computed") if isinstance(step.result, dict) else None
     assumed = computed.get("assumptions") if isinstance(computed, dict) else None
     return [one for one in assumed if isinstance(one, str)] if isinstance(assumed, list) else []
+
+
+def _texts_of(figure: Figure) -> list[str]:
+    if isinstance(figure, Table):
+        return [cell for row in text_rows(figure) for cell in row]
+    labels = [text for node in figure.nodes for text in (node.label, node.note)]
+    return labels + [edge.label for edge in figure.edges]
 
 
 def panel_of(step: ShownStep) -> Panel:
