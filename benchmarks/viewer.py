@@ -10,7 +10,6 @@ All are medians, but for the frame rates.
 """
 
 import re
-import shutil
 import statistics
 import subprocess
 import time
@@ -20,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.harness import Figure, duration, medians, show, timed, within
-from testkit.pages import seconds_until_painted
+from testkit.pages import find_chromium, seconds_until_painted
 from testkit.sample_sessions import sprawl
 from testkit.stdio import THOUGHTLOG, Client, environment, scratch
 
@@ -90,8 +89,7 @@ def _writes(server: Client, small: str, large: str) -> Iterator[Figure]:
 def _in_chromium(folder: Path, server: Client, small: str, large: str) -> Iterator[Figure]:
     from playwright.sync_api import sync_playwright
 
-    names = ("chromium", "chromium-browser", "google-chrome")
-    if not (program := next(filter(None, map(shutil.which, names)), None)):
+    if not (program := find_chromium()):
         yield Figure("The viewer in a browser", "not measured: Chromium is not installed")
         return
     with sync_playwright() as driver:

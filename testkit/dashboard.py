@@ -77,14 +77,20 @@ class Dashboard:
         if not self.page:
             self.page = self._request.getfixturevalue("tab")
             self._request.addfinalizer(partial(self.page.goto, "about:blank"))
+            # The page's policy lets it reach only its server, and logs an error for anything else.
             self.page.context.set_offline(False)
-            self.page.may_load.append(self.url)
         query, mark, fragment = route.partition("#")
         token = f"#token={self.guard.token if trusted else ''}"
-        self.page.goto("about:blank")
+        if self.page.url.startswith(self.url):
+            self.page.goto("about:blank")
         self.page.goto(f"{self.url}{query}{token}{mark}{fragment}")
         self.page.locator("main > *").first.wait_for(state="attached")
         return self.page
+
+    def go(self, route):
+        """Shows another page, such as `tasks?show=ready`, without loading the dashboard again."""
+        self.page.evaluate("(route) => { location.hash = route; }", f"/{route}")
+        self.page.wait_for_function("() => shown.identity === pageIdentity()")
 
     def form(self):
         return self.page.locator("#form-dialog")

@@ -1,5 +1,6 @@
 """What a reader sees on a page, as the browser has drawn it."""
 
+import shutil
 import time
 from itertools import combinations
 
@@ -15,6 +16,12 @@ _UNTIL_PAINTED = """async key => {
     }
     await frame().then(frame);
 }"""
+
+
+def find_chromium(*, cheapest=False):
+    """The headless shell has the same engine, and takes half the processor time."""
+    names = ("chromium", "chromium-browser", "google-chrome", "chromium-headless-shell")
+    return next(filter(None, map(shutil.which, reversed(names) if cheapest else names)), None)
 
 
 def html_of(store, session, **more):

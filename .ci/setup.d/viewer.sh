@@ -3,7 +3,7 @@
 set -eu
 cd "$(dirname "$0")/../.."
 
-packages="chromium graphviz plantuml poppler-utils texlive-luatex texlive-pictures
+packages="chromium-headless-shell graphviz plantuml poppler-utils texlive-luatex texlive-pictures
   texlive-latex-recommended fonts-lmodern fonts-inter fonts-noto-color-emoji fonts-wqy-microhei"
 if command -v apt-get >/dev/null && [ "$(id -u)" = 0 ] && ! dpkg -s $packages >/dev/null 2>&1; then
   apt-get update -qq

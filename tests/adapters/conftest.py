@@ -1,9 +1,10 @@
 """Chromium, for the tests of the viewer and of the dashboard."""
 
 import asyncio
-import shutil
 
 import pytest
+
+from testkit.pages import find_chromium
 
 _QUIET = [
     "--disable-quic",
@@ -15,51 +16,36 @@ _QUIET = [
 
 @pytest.fixture(scope="session")
 def chromium(pytestconfig):
-    """The browser and Playwright's event loop. Tests take `browser`."""
+    """The browser, a page that tests share, and Playwright's loop. Take `browser` or `tab`."""
     if pytestconfig.option.markexpr == "not slow":
         pytest.skip("a test that uses the browser is slow")  # and it may be half installed
     playwright = pytest.importorskip("playwright.sync_api")
-    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
-    program = next(found, None) or pytest.skip("Chromium is not installed")
+    program = find_chromium(cheapest=True) or pytest.skip("Chromium is not installed")
     playwright.expect.set_options(timeout=20_000)
     with playwright.sync_playwright() as driver:
         loop = asyncio.get_running_loop()
-        yield driver.chromium.launch(executable_path=program, args=_QUIET), loop
+        launched = driver.chromium.launch(executable_path=program, args=_QUIET)
+        yield launched, launched.new_page(), loop
         asyncio._set_running_loop(loop)
 
 
 @pytest.fixture(scope="module")
 def browser(chromium):
     """Playwright keeps its loop marked as running, which the other modules must not meet."""
-    launched, loop = chromium
+    launched, _, loop = chromium
     asyncio._set_running_loop(loop)
     yield launched
-    for context in launched.contexts:
-        context.close()
     asyncio._set_running_loop(None)
 
 
-@pytest.fixture(scope="module")
-def window(browser):
-    """Shared, because opening one costs more than most tests do."""
-    return browser.new_page()
-
-
 @pytest.fixture
-def tab(window):
-    """A page with the network off. The test fails if it logs an error or asks for anything else."""
-    page, problems = window, []
+def tab(chromium, browser):
+    """A page with the network off. The test fails if it logs an error."""
+    (_, page, _), problems = chromium, []
     page.context.set_offline(True)
     page.set_viewport_size({"width": 1280, "height": 800})
     page.emulate_media(color_scheme="light", reduced_motion="reduce")
-    page.may_load = []
-
-    def requested(request):
-        if not request.url.startswith(("data:", "blob:", *page.may_load)):
-            problems.append(request.url)
-
     listeners = {
-        "request": requested,
         "pageerror": lambda error: problems.append(error),
         "console": lambda one: one.type in ("error", "warning") and problems.append(one.text),
     }

@@ -1,9 +1,18 @@
-"""Works the lists of tasks and facts by keyboard."""
+"""Fills the lists of tasks and facts, works them by keyboard, and reads them."""
 
 import re
 
 from markupsafe import Markup
 from playwright.sync_api import expect
+
+
+def keep(agent, text, **fields):
+    return agent.call("remember", text=text, **fields)["facts"][0]["id"]
+
+
+def plan(agent, description, **fields):
+    task = {"description": description, **fields}
+    return agent.call("plan_tasks", tasks=[task])["tasks"][0]["id"]
 
 
 def act(within, label):
@@ -22,3 +31,8 @@ def submit(dashboard, **fields):
 def text_of(html):
     """What a reader sees, without the forms that buttons would open."""
     return Markup(re.sub("<template>.*?</template>", "", html, flags=re.S)).striptags()
+
+
+def subjects(html):
+    """The text of each task or fact that is listed."""
+    return re.findall(r'class="subject[^>]*>([^<]*)', html)

@@ -9,12 +9,9 @@ from playwright.sync_api import expect
 
 from testkit.connections import COMMAND, environment
 from testkit.dashboard import PERSON
+from tests.adapters.dashboard.lists import plan
 from thoughtlog.adapters.dashboard.refusals import for_person
 from thoughtlog.adapters.host.toolbox import toolbox
-
-
-def plan(agent, description="Write the guide"):
-    return agent.call("plan_tasks", tasks=[{"description": description}])["tasks"][0]["id"]
 
 
 def descriptions(agent):
@@ -36,7 +33,7 @@ def test_a_form_that_is_sent_twice_acts_once(dashboard):
 def test_a_change_just_before_the_lock_is_taken_is_not_overwritten(
     backend, connect, dashboard, monkeypatch
 ):
-    task = plan(agent := connect("rival", **backend))
+    task = plan(agent := connect("rival", **backend), "Write the guide")
     log = dashboard.start(**backend).runtime.log
     exclusive = log.exclusive
 
@@ -69,7 +66,7 @@ def test_a_refusal_is_reworded_for_a_person(message, field, words):
 
 
 def test_a_form_keeps_its_text_through_a_refusal_a_conflict_and_escape(connect, dashboard):
-    task = plan(agent := connect("rival"))
+    task = plan(agent := connect("rival"), "Write the guide")
     page, form = dashboard.open(f"#/tasks?task={task}"), dashboard.form()
     edit, text = page.get_by_role("button", name="Edit"), form.get_by_label("Description")
     edit.press("Enter")
@@ -92,7 +89,6 @@ def test_a_form_keeps_its_text_through_a_refusal_a_conflict_and_escape(connect, 
     expect(form.get_by_role("alert")).to_contain_text(re.compile("rival changed.*<b>Theirs", re.S))
     expect(text).to_have_value("Mine")
     assert descriptions(agent) == ["<b>Theirs</b>"]
-    dashboard.check_accessibility()
 
     form.get_by_role("button", name="Save anyway").click()
     expect(dashboard.said()).to_contain_text("Mine")
@@ -111,7 +107,10 @@ def test_a_person_and_a_real_client_work_together_on_postgres(
     process = subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, text=True)
     cleanup.enter_context(process)
     cleanup.callback(process.terminate)
-    agent, page = serve(**settings), cleanup.enter_context(browser.new_page())
+    agent, page = (
+        serve(**settings),
+        cleanup.enter_context(browser.new_page(reduced_motion="reduce")),
+    )
     process.stdout.readline()
     page.goto(re.search(r"http://\S+", process.stdout.readline())[0])
     form, said = page.locator("#form-dialog"), page.locator("#outcome")

@@ -1,12 +1,16 @@
 """The dashboard's pages, watched in Chromium while others write."""
 
 import re
+from collections import Counter
+from html.parser import HTMLParser
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
 
 from testkit import sample_sessions
 from testkit.pages import badged, boxes, card, keys, seconds_until_painted
+from tests.adapters.dashboard.lists import keep, plan, text_of
 from tests.adapters.exporters.documents import AWKWARD
 
 
@@ -41,34 +45,16 @@ def test_another_processs_step_shows_within_a_second(page, serve):
     expect(page.locator(".tally")).to_have_text("5 steps · 3 stale · 1 superseded")
 
 
-def test_the_board_shows_a_handoff(store, page):
-    whole = {"description": "Whole", "key": "whole", "assignee": "ann", "note": "<b>Mind</b>"}
-    parts = [{"description": "Part", "parent": "whole"}] * 2
-    _, done, dropped = store.call("plan_tasks", tasks=[whole, *parts])["tasks"]
-    store.call("complete_task", id=done["id"], result="It runs")
-    store.call("update_tasks", id=dropped["id"], status="cancelled", note="Not needed")
-    go(page, "Tasks")
-    expect(page.get_by_role("region", name="Done")).to_contain_text("Result It runs")
-    expect(page.get_by_role("region", name="Cancelled")).to_contain_text("Because Not needed")
-    ready = page.get_by_role("region", name="Ready")
-    expect(ready).to_contain_text("for ann")
-    ready.get_by_role("link", name="Whole").click()
-    expect(ready).to_contain_text("<b>Mind</b>")
-
-
-def test_every_section_shows_the_store_and_changes_nothing(store, page):
+def test_every_section_shows_the_store_and_changes_nothing(store, dashboard, page):
     session = sample_sessions.queue_choice(store)
     sample_sessions.what_follows(store, session)
     store.call("next_task", agent="builder")
     store.refused("revise_step", sessionId=session, nodeId="n3", newContent="Again")
     head = store.runtime.now().head
 
-    go(page, "Tasks")
-    expect(page.get_by_role("region", name="In progress")).to_contain_text("Held by builder")
-    expect(page.get_by_role("region", name="Waiting")).to_contain_text("Waits on Add the table")
-    expect(page.get_by_role("region", name="Ready")).to_contain_text("Stale")
-    page.get_by_role("link", name="Diagram").click()
-    expect(page.locator(".board .edge")).to_have_count(1)
+    lanes = "In progress 1.*Held by builder.*Ready 1.*Stale.*Waiting 1.*Waits on Add the table"
+    assert re.search(lanes, text_of(dashboard.html("tasks", trusted=False)))
+    assert "3 stale" in dashboard.html("sessions", trusted=False)
 
     go(page, "Memory")
     page.get_by_role("link", name="Diagram").click()
@@ -92,15 +78,11 @@ def test_every_section_shows_the_store_and_changes_nothing(store, page):
     go(page, "Log")
     expect(page.locator("tr")).to_have_count(1 + head.position)
     page.get_by_label("Outcome").select_option("refused")
-    page.get_by_role("button", name="Filter").click()
     expect(page.locator("tr summary")).to_have_text([re.compile("revise_step.*refused", re.S)])
     go(page, "Log")
     page.locator("tr", has_text="finalize_thinking").locator("a.chip:visible").click()
     expect(page.get_by_text("As of position 10.")).to_be_visible()
     assert (keys(page), badged(page, "stale")) == (list(range(1, 10)), [])
-
-    go(page, "Sessions")
-    expect(page.locator("tr", has_text="Pick a queue")).to_contain_text("3 stale")
     assert store.runtime.now().head == head
 
 
@@ -129,31 +111,63 @@ def test_a_chosen_theme_outlasts_a_reload(page):
         expect(page.locator("html")).to_have_attribute("data-theme", theme)
 
 
-def test_text_stays_text_in_every_section(connect, page):
-    text = " ".join(AWKWARD[:2])
+class Elements(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.attributes = set(), []
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.attributes += attributes
+
+    def values(self, name):
+        return [value for key, value in self.attributes if key == name]
+
+
+def test_text_stays_text_in_every_section_and_no_id_is_used_twice(connect, dashboard):
+    text = "\"'><img src=x onerror=a()> ' onerror='a() \" onerror=\"a() </textarea><img>"
     store = connect(text, THOUGHTLOG_PROJECT=text)
     session = store.call("begin_thinking", problem=text, title=text)["sessionId"]
-    rests = {"basedOn": [f"{session}#n1"], "tags": [text]}
-    store.call(
-        "add_thought", sessionId=session, type="evidence", title=text, content=text, parents=["n1"]
-    )
-    entities = [{"name": x, "entityType": x, "observations": [x], **rests} for x in (text, "#/?&%")]
-    store.call("upsert_entities", entities=entities)
+    fact, tags = keep(store, text, about=text, tags=[text]), {"tags": [text]}
+    rests = {"basedOn": [f"{session}#n1", fact]}
+    for title in (text, "\n".join(AWKWARD)):
+        step = {"type": "evidence", "title": title, "content": title, "branch": title}
+        store.call("add_thought", sessionId=session, parents=["n1"], **step, **rests)
+    store.call("finalize_thinking", sessionId=session, answer=text)
+    other = {"name": "#/?&%", "entityType": text, "observations": [text], "context": text}
+    store.call("upsert_entities", entities=[other | tags | rests])
     store.call("create_relations", relations=[{"from": text, "to": "#/?&%", "relationType": text}])
-    store.call("plan_tasks", tasks=[{"description": text, **rests}])
-    store.call("revise_step", sessionId=session, nodeId="n1", newContent=f"{text}!")
-    expect(page).to_have_url(re.compile("project="))
-    for section in ("Attention", "Sessions", "Tasks", "Stale", "Log", "Memory"):
-        go(page, section)
-        expect(page.locator("main")).to_contain_text(text)
-        expect(page.locator("img, b:text-is('x')")).to_have_count(0)
+    task = plan(store, text, status="blocked", note=text, assignee=text, **tags, **rests)
+    plan(store, text, dependsOn=[task], **rests)
+    fork = store.call("fork_session", sessionId=session, title=text)["sessionId"]
+    for side in (session, fork):
+        store.call("revise_step", sessionId=side, nodeId="n1", newContent=f"{text} {side}")
+    store.call("merge_sessions", sessionId=session, fromId=fork)
+    keep(store, f"{text}!", replaces=[fact])
+    store.refused("get_session", sessionId=text)
+
+    paths = ["attention?", "stale?", "sessions?", "log?", f"session/{session}?"]
+    paths += [f"panels/{session}?step=n2", f"panels/{session}?from=0"]
+    paths += [f"compare?id={session}&id={fork}", f"tasks?task={task}", f"memory?fact={fact}"]
+    paths += [f"{name}?show=diagram" for name in ("tasks", "memory")]
+    for name, key in (("search", "q"), ("tasks", "q"), ("memory", "entity"), ("log", "session")):
+        paths.append(f"{name}?{urlencode({key: text})}")
+    for path in paths:
+        html = dashboard.html(f"{path}&{urlencode({'project': text})}")
+        found = Elements(html)
+        assert "onerror" in html and "Nothing to show" not in html, path
+        assert "img" not in found.tags and not found.values("onerror"), path
+        assert all(href.startswith(("#/", "/?")) for href in found.values("href")), path
+        assert [name for name, n in Counter(found.values("id")).items() if n > 1] == [], path
+
+    page = dashboard.open("#/memory")
     page.get_by_role("heading").get_by_role("link", name="#/?&%").click()
-    expect(page.locator(".relation a")).to_have_text(text)
-    go(page, "Search")
-    page.get_by_role("searchbox").fill(text)
-    page.keyboard.press("Enter")
-    expect(page.locator("li").first).to_contain_text(text)
-    expect(page.locator("img, b:text-is('x')")).to_have_count(0)
+    expect(page.locator(".relation a")).to_contain_text(text[:50])
+    expect(page.get_by_label("Project").locator("option")).to_have_text([text])
+    dashboard.go(f"session/{session}/n2")
+    expect(page.locator("aside h2")).to_have_text(text)
+    assert (len(keys(page)), page.locator("img").count()) == (5, 0)
 
 
 def test_an_address_that_leads_nowhere_says_why(dashboard):

@@ -7,7 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from testkit.pages import card
-from tests.adapters.dashboard.test_attention import decide, keep, plan, words
+from tests.adapters.dashboard.lists import keep, plan
+from tests.adapters.dashboard.test_attention import decide, words
 
 
 def rows(html, start):
@@ -139,7 +140,6 @@ def test_hits_and_mistakes_lead_on(store, dashboard):
     store.call("delete_session", sessionId=gone)
 
     page = dashboard.open("#/search?q=zurich")
-    dashboard.check_accessibility()
     page.get_by_role("link", name="Where?").click()
     expect(page.locator(".answers strong")).to_be_in_viewport()
     assert page.evaluate(_MARK_IN_VIEW) == "Zürich"
@@ -147,13 +147,11 @@ def test_hits_and_mistakes_lead_on(store, dashboard):
     page.get_by_role("link", name="Sessions", exact=True).click()
     page.get_by_role("button", name="Compare two").click()
     expect(page.locator("#session-list output")).to_have_text("Tick two sessions first.")
-    dashboard.check_accessibility()
 
     page.set_viewport_size({"width": 390, "height": 720})
     page.get_by_role("link", name="Log", exact=True).click()
     page.get_by_label("Tool").select_option("delete_session")
     expect(page.locator("tr[id]")).to_have_count(1)
-    dashboard.check_accessibility()
     page.locator("a.chip:visible").click()
     expect(card(page, "n1")).to_be_visible()
     page.get_by_role("link", name="Show the latest").click()

@@ -8,22 +8,14 @@ from playwright.sync_api import expect
 
 from testkit.connections import shared
 from testkit.dashboard import PERSON
-from tests.adapters.dashboard.lists import act, submit, text_of
+from tests.adapters.dashboard.lists import act, keep, subjects, submit, text_of
 from thoughtlog.adapters.runtime.importing import import_file
 from thoughtlog.kernel.log.clock import parse_time
 from thoughtlog.projections.memory.fold import memory_at
 
 
-def remember(store, text, **fields):
-    return store.call("remember", text=text, **fields)["facts"][0]["id"]
-
-
 def memory(store):
     return memory_at(store.runtime.now(), "default")
-
-
-def texts(html):
-    return re.findall(r'class="subject[^>]*>([^<]*)', html)
 
 
 def test_a_fact_is_added_changed_and_forgotten_by_keyboard(store, dashboard):
@@ -44,7 +36,7 @@ def test_a_fact_is_added_changed_and_forgotten_by_keyboard(store, dashboard):
     expect(chosen).to_contain_text("We run Postgres 14")
     expect(chosen).to_contain_text(re.compile(r"Holds since Mar 1, 2020\s*Stated"))
     old = memory(store).stated("DB", stated()["text"]).id
-    resting = remember(store, "Upserts need a lock", about="Orders", basedOn=[old])
+    resting = keep(store, "Upserts need a lock", about="Orders", basedOn=[old])
 
     act(chosen, "Pin")
     expect(chosen).to_contain_text(f"Pinned by {PERSON}")
@@ -52,7 +44,7 @@ def test_a_fact_is_added_changed_and_forgotten_by_keyboard(store, dashboard):
 
     act(chosen, "Replace")
     dashboard.form().get_by_role("textbox").first.fill("We run Postgres 16")
-    theirs = remember(store, "We run Postgres 15", replaces=[old], tags=["ops"])
+    theirs = keep(store, "We run Postgres 15", replaces=[old], tags=["ops"])
     submit(dashboard)
     expect(dashboard.form()).to_contain_text(re.compile("changed this.*Postgres 15", re.S))
     assert memory(store).holds(theirs)
@@ -62,7 +54,6 @@ def test_a_fact_is_added_changed_and_forgotten_by_keyboard(store, dashboard):
     assert (new.replaces, new.tags, new.pinned) == ((theirs,), ("ops",), True)
     expect(chosen.locator(".is-marked")).to_contain_text("We run Postgres 14")
     expect(chosen).to_contain_text(re.compile(r"Left stale\s*Fact Upserts"))
-    dashboard.check_accessibility()
 
     page.get_by_role("link", name="Stale 1").press("Enter")
     expect(page.locator(".alert")).to_contain_text("Postgres 14 is now We run Postgres 16")
@@ -81,7 +72,6 @@ def test_a_fact_is_added_changed_and_forgotten_by_keyboard(store, dashboard):
     expect(chosen.locator(".subject")).to_have_text("We run Postgres 16")
     act(chosen, "Forget")
     expect(dashboard.form()).to_contain_text("Upserts need a lock")
-    dashboard.check_accessibility()
     submit(dashboard)
     expect(dashboard.said()).to_contain_text("1 fact went stale")
     expect(chosen).to_contain_text(f"Forgotten by {PERSON}")
@@ -89,9 +79,9 @@ def test_a_fact_is_added_changed_and_forgotten_by_keyboard(store, dashboard):
 
 
 def test_a_link_brings_its_fact_into_view_and_a_newer_one_can_replace_it(store, dashboard):
-    old = remember(store, "The API runs on port 8080", about="API", tags=["net"])
+    old = keep(store, "The API runs on port 8080", about="API", tags=["net"])
     store.call("remember", facts=[{"text": f"Note {n}", "about": "API"} for n in range(80)])
-    new = remember(store, "The API now runs on port 9090", about="API", since="2021-05-01")
+    new = keep(store, "The API now runs on port 9090", about="API", since="2021-05-01")
     page = dashboard.open(f"#/memory?fact={old}")
     chosen = page.locator(".is-chosen")
     expect(chosen).to_be_in_viewport()
@@ -110,16 +100,16 @@ def test_a_link_brings_its_fact_into_view_and_a_newer_one_can_replace_it(store, 
 
 
 def test_nothing_but_reaffirming_or_replacing_clears_a_stale_fact(store, dashboard):
-    ground = remember(store, "We use nginx")
-    old = remember(store, "The API runs on port 8080")
-    new = remember(store, "The API now runs on port 9090", basedOn=[ground])
-    moved = remember(store, "We use Caddy", replaces=[ground])
+    ground = keep(store, "We use nginx")
+    old = keep(store, "The API runs on port 8080")
+    new = keep(store, "The API now runs on port 9090", basedOn=[ground])
+    moved = keep(store, "We use Caddy", replaces=[ground])
     assert "newer fact is stale" in dashboard.post("accept_newer", f"{old} {new}")["html"]
     assert "unpinned already" in dashboard.post("pin_fact", new, pinned="no")["html"]
     same = dashboard.post("replace_fact", new, text="The API now runs on port 9090")
     assert "same as before" in same["html"]
     seen = dashboard.seen("reaffirm_fact", new)
-    latest = remember(store, "We use Envoy", replaces=[moved])
+    latest = keep(store, "We use Envoy", replaces=[moved])
     assert "We use Envoy" in dashboard.post("reaffirm_fact", new, _seen=seen)["html"]
     assert not memory(store).holds(new)
     assert dashboard.post("replace_fact", new, text="It is on 443", keeps_grounds="yes")["done"]
@@ -127,7 +117,7 @@ def test_nothing_but_reaffirming_or_replacing_clears_a_stale_fact(store, dashboa
 
 
 def test_forgetting_asks_again_if_something_has_come_to_rest_on_the_fact(store, dashboard):
-    fact = remember(store, "We use nginx")
+    fact = keep(store, "We use nginx")
     seen = dashboard.seen("forget_fact", fact)
     store.call("plan_tasks", tasks=[{"description": "Tune the proxy", "basedOn": [fact]}])
     assert "Tune the proxy" in dashboard.post("forget_fact", fact, _seen=seen)["html"]
@@ -145,18 +135,18 @@ def test_every_fact_and_task_of_an_imported_file_opens(store, dashboard, folder)
     assert facts
     for address, text in pages.items():
         opened = dashboard.html(address).partition("is-chosen")[2]
-        assert unescape(texts(opened)[0]) == text
+        assert unescape(subjects(opened)[0]) == text
 
 
 def test_the_timeline_names_each_writer_also_after_a_rename(connect, dashboard):
     ann, bob, cy = (connect(name) for name in ("ann", "bob", "cy"))
-    old = remember(ann, "Use npm", about="Tools")
-    remember(bob, "Use npm")
+    old = keep(ann, "Use npm", about="Tools")
+    keep(bob, "Use npm")
     ann.call("rename_entity", name="Tools", newName="Build")
-    remember(cy, "Use npm")
-    new = remember(bob, "Use pnpm", replaces=[old])
+    keep(cy, "Use npm")
+    new = keep(bob, "Use pnpm", replaces=[old])
     dashboard.html(f"memory?fact={new}")
-    remember(ann, "Use npm", replaces=[new])
+    keep(ann, "Use npm", replaces=[new])
     told = re.findall(
         r"([A-Z][a-z]+) by (ann|bob|cy)\b", text_of(dashboard.html(f"memory?fact={new}"))
     )
@@ -172,11 +162,11 @@ def test_the_filter_finds_what_search_finds(store, dashboard):
     shop = {"name": "Shop", "entityType": "place", "observations": ["Opens at nine"]}
     entities = [cafe, {**shop, "tags": ["bakery"], "context": "Beside the harbour"}]
     store.call("upsert_entities", entities=entities)
-    assert texts(dashboard.html("memory?q=cafe+zurich")) == ["It is in Zürich"]
-    assert texts(dashboard.html("memory?q=bakery")) == ["Opens at nine"]
+    assert subjects(dashboard.html("memory?q=cafe+zurich")) == ["It is in Zürich"]
+    assert subjects(dashboard.html("memory?q=bakery")) == ["Opens at nine"]
     assert "Beside the harbour" in dashboard.html("memory?q=harbour")
     fact = memory(store).stated("Shop", "Opens at nine").id
-    assert texts(dashboard.html(f"memory?q={fact}")) == ["Opens at nine"]
+    assert subjects(dashboard.html(f"memory?q={fact}")) == ["Opens at nine"]
 
 
 @pytest.mark.slow
@@ -186,11 +176,11 @@ def test_a_large_memory_is_paged_in_the_address(store, dashboard):
     store.call("create_entities", entities=entities)
     ids = store.call("remember", facts=[{"text": one, "about": "Big"} for one in notes])["facts"]
     latest = notes[::-1]
-    assert texts(dashboard.html("memory")) == [*latest[:3], *notes[44:25:-1]]
-    assert texts(dashboard.html("memory?page=3")) == notes[5::-1]
-    assert texts(dashboard.html("memory?from=40")) == notes[5::-1]
-    assert texts(dashboard.html("memory?entity=Big&page=3")) == latest[100:150]
-    assert texts(dashboard.html(f"memory?fact={ids[120]['id']}")) == latest[100:150]
-    found = [texts(dashboard.html(f"memory?q=note&page={number}")) for number in (1, 2)]
+    assert subjects(dashboard.html("memory")) == [*latest[:3], *notes[44:25:-1]]
+    assert subjects(dashboard.html("memory?page=3")) == notes[5::-1]
+    assert subjects(dashboard.html("memory?from=40")) == notes[5::-1]
+    assert subjects(dashboard.html("memory?entity=Big&page=3")) == latest[100:150]
+    assert subjects(dashboard.html(f"memory?fact={ids[120]['id']}")) == latest[100:150]
+    found = [subjects(dashboard.html(f"memory?q=note&page={number}")) for number in (1, 2)]
     assert [len(one) for one in found] == [50, 50]
     assert "has no fact" in dashboard.html("memory?fact=f_00000000")

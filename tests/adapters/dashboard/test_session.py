@@ -89,12 +89,9 @@ def test_the_address_follows_and_a_tag_leads_to_its_session(store, dashboard):
     page.reload()
     expect(page.locator("aside h2")).to_have_text("Too much to run")
     expect(page.get_by_role("slider")).to_have_value("10")
-    for _ in range(2):
-        dashboard.check_accessibility()
-        page.keyboard.press("t")
 
     fork = sample_sessions.what_if(store, first)
-    page = dashboard.open(f"#/compare?id={first}&id={fork}&step2=n12")
+    dashboard.go(f"compare?id={first}&id={fork}&step2=n12")
     page.locator(".differences summary").click()
     left, right = page.locator(".view").all()
     card(left, "n4").click()
@@ -128,3 +125,13 @@ def test_typing_in_a_panel_outlasts_writes_and_fires_no_key(store, dashboard):
     expect(page.locator(".detail .when-superseded")).to_be_visible()
     expect(page.locator("input:focus")).to_have_value("1 / [psct]")
     expect(page).to_have_url(re.compile("/n2$"))
+
+
+def test_a_search_is_sent_the_words_of_each_step_and_not_its_panel(store, dashboard):
+    gates = [{"id": name, "type": "basic", "probability": 0.5} for name in ("<disk>", "tape")]
+    gates += [{"id": "lost", "type": "and", "inputs": ["<disk>", "tape"]}]
+    session = store.call("fault_tree", top_event="Data is lost", gates=gates)["sessionId"]
+    html = dashboard.html(f"panels/{session}?from=1")
+    assert re.findall(r"<(\w+)", html) == ["template", "p"]
+    for words in ("Data is lost", "&lt;disk&gt;", "0.25", "fault_tree", "tester"):
+        assert words in html

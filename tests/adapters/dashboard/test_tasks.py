@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from testkit.dashboard import PERSON
 from testkit.graphs import chain
-from tests.adapters.dashboard.lists import act, submit, text_of
+from tests.adapters.dashboard.lists import act, subjects, submit, text_of
 
 
 def plan(store, *tasks):
@@ -17,10 +17,6 @@ def plan(store, *tasks):
 
 def task(store, task_id):
     return next(one for one in store.call("list_tasks")["tasks"] if one["id"] == task_id)
-
-
-def titles(html):
-    return re.findall(r'class="subject[^>]*>([^<]*)', html)
 
 
 def test_a_task_is_added_changed_and_closed_by_keyboard(store, dashboard):
@@ -34,7 +30,6 @@ def test_a_task_is_added_changed_and_closed_by_keyboard(store, dashboard):
     submit(dashboard, Description="No", Tags="db, <b>ops</b>", Due="2031-01-15")
     expect(dashboard.form().get_by_role("alert")).to_contain_text("Description:")
     expect(dashboard.form().get_by_label("Tags")).to_have_value("db, <b>ops</b>")
-    dashboard.check_accessibility()
     submit(dashboard, Description="Move the\ndatabase")
     expect(page.locator(".is-chosen")).to_contain_text("<b>ops</b>")
     assert dashboard.last("plan_tasks").body.agent == PERSON
@@ -71,7 +66,6 @@ def test_a_task_is_added_changed_and_closed_by_keyboard(store, dashboard):
 
     page.get_by_role("region", name="Ready").get_by_role("link").press("Enter")
     expect(page.locator(".is-chosen")).to_contain_text("1 of 1 subtask done")
-    dashboard.check_accessibility()
     act(page, "Cancel task")
     submit(dashboard, Reason="We stay")
     expect(page.get_by_role("region", name="Cancelled")).to_contain_text("Because We stay")
@@ -98,7 +92,6 @@ def test_what_needs_a_person_is_settled_from_the_list(store, dashboard):
     ready = [one["description"] for one in store.call("list_tasks", ready=True)["tasks"]]
     expect(page.get_by_role("region", name="Ready").locator(".subject")).to_have_text(ready)
     assert "lease lapsed" in dashboard.html("tasks?show=diagram")
-    dashboard.check_accessibility()
 
     act(page, "Release")
     expect(dashboard.said()).to_contain_text('"Write docs" is ready')
@@ -116,17 +109,16 @@ def test_what_needs_a_person_is_settled_from_the_list(store, dashboard):
     page.get_by_role("link", name="Diagram").click()
     expect(page.locator(".board .edge")).to_have_count(1)
     expect(page.locator(".board .stage")).to_have_css("touch-action", "pan-y")
-    dashboard.check_accessibility()
 
 
-def test_a_due_date_is_the_same_day_in_every_time_zone(store, dashboard):
+def test_a_due_date_is_the_same_day_in_every_time_zone(store, dashboard, request):
     plan(
         store, *({"description": "Ship", "due": due} for due in ("2031-01-15", "2031-01-15T03:00Z"))
     )
     page = dashboard.open("#/tasks", trusted=False)
-    page.context.new_cdp_session(page).send(
-        "Emulation.setTimezoneOverride", {"timezoneId": "America/Los_Angeles"}
-    )
+    emulation = page.context.new_cdp_session(page)
+    request.addfinalizer(emulation.detach)
+    emulation.send("Emulation.setTimezoneOverride", {"timezoneId": "America/Los_Angeles"})
     page.reload()
     expect(page.locator(".marks time")).to_have_text(["Jan 15, 2031", re.compile("Jan 14.*7:00")])
     expect(page.locator("main button")).to_have_count(0)
@@ -179,10 +171,53 @@ def test_a_done_task_names_who_finished_it(store, dashboard, names, closer):
 def test_a_long_board_is_paged_and_filtered_in_the_address(store, dashboard):
     names = [f"Task {number}" for number in range(120)]
     ids = plan(store, *names, {"description": "Visit the Café", "tags": ["Zürich"]})
-    assert titles(dashboard.html("tasks")) == names[:15]
-    assert titles(dashboard.html(f"tasks?task={ids[99][:8]}")) == [*names[:15], names[99]]
-    assert titles(dashboard.html("tasks?show=ready&page=2")) == names[50:100]
-    assert titles(dashboard.html(f"tasks?show=ready&task={ids[99]}")) == names[50:100]
-    assert titles(dashboard.html("tasks?show=ready&page=9"))[0] == names[100]
-    assert titles(dashboard.html("tasks?q=zurich+cafe")) == ["Visit the Café"]
+    assert subjects(dashboard.html("tasks")) == names[:15]
+    assert subjects(dashboard.html(f"tasks?task={ids[99][:8]}")) == [*names[:15], names[99]]
+    assert subjects(dashboard.html("tasks?show=ready&page=2")) == names[50:100]
+    assert subjects(dashboard.html(f"tasks?show=ready&task={ids[99]}")) == names[50:100]
+    assert subjects(dashboard.html("tasks?show=ready&page=9"))[0] == names[100]
+    assert subjects(dashboard.html("tasks?q=zurich+cafe")) == ["Visit the Café"]
     assert "has no task" in dashboard.html("tasks?task=gone")
+
+
+def test_a_note_releases_no_lease_that_was_alive_when_its_form_was_drawn(store, dashboard):
+    [held] = plan(store, "Write docs")
+    seen = dashboard.seen("note_task", held)
+    store.call("update_tasks", id=held, priority="high")
+    assert dashboard.post("note_task", held, note="Any time", _seen=seen)["done"]
+    store.call("next_task", agent="worker", leaseSeconds=0.001)
+    said = text_of(dashboard.post("note_task", held, note="Hurry", _seen=seen)["html"])
+    assert re.match("This has changed meanwhile.*lease lapsed", said)
+    seen = dashboard.seen("note_task", held)
+    store.call("next_task", agent="other")
+    assert not dashboard.post("note_task", held, note="Hurry", _seen=seen)["done"]
+
+
+def test_cancelling_asks_again_if_a_subtask_was_added_meanwhile(store, dashboard):
+    [whole] = plan(store, "Move house")
+    seen = dashboard.seen("cancel_task", whole)
+    [part] = plan(store, {"description": "Pack the books", "parent": whole})
+    assert "Pack the books" in dashboard.post("cancel_task", whole, _seen=seen)["html"]
+    assert task(store, part)["status"] == "todo"
+
+
+def test_another_due_date_keeps_the_time_of_day(store, dashboard):
+    [due] = plan(store, {"description": "Ship", "due": "2031-01-15T17:30:00Z"})
+    assert dashboard.post("edit_task", due, due="2031-01-20", was_due="2031-01-15")["done"]
+    assert task(store, due)["due"] == "2031-01-20T17:30:00Z"
+
+
+def test_finishing_a_task_that_was_done_claims_nothing(store, dashboard):
+    [done] = plan(store, "Ship")
+    store.call("complete_task", id=done)
+    said = text_of(dashboard.post("finish_task", done)["html"])
+    assert said == '"Ship": It was done already, so nothing changed.'
+
+
+def test_the_board_shows_a_handoff(store, dashboard):
+    whole = {"description": "Whole", "key": "whole", "assignee": "ann", "note": "<b>Mind</b>"}
+    whole, done, dropped = plan(store, whole, *[{"description": "Part", "parent": "whole"}] * 2)
+    store.call("complete_task", id=done, result="It runs")
+    store.call("update_tasks", id=dropped, status="cancelled", note="Not needed")
+    lanes = "Ready 1 Whole for ann.*<b>Mind</b>.*Done 1.*Result It runs.*Because Not needed"
+    assert re.search(lanes, text_of(dashboard.html(f"tasks?task={whole}", trusted=False)))

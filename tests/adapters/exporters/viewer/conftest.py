@@ -9,16 +9,21 @@ from testkit.pages import html_of
 
 @pytest.fixture
 def show(tab, tmp_path):
-    """`show(html)` opens it as a file."""
+    """`show(html)` opens it as a file. The test fails if that asks for anything else."""
+    path, asked = tmp_path / "session.html", []
+
+    def note(request):
+        asked.append(request.url)
 
     def open_file(html, fragment=""):
-        path = tmp_path / "session.html"
         path.write_text(html, encoding="utf-8")
-        tab.may_load.append(path.as_uri())
         tab.goto(path.as_uri() + fragment)
         return tab
 
-    return open_file
+    tab.on("request", note)
+    yield open_file
+    tab.remove_listener("request", note)
+    assert [url for url in asked if not url.startswith(("data:", "blob:", path.as_uri()))] == []
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """Makes the manual's picture of the viewer. Run it with `python -m`; it needs Chromium."""
 
-import shutil
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,7 +7,7 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import sync_playwright
 
 from testkit.connections import ROOT, Local, environment
-from testkit.pages import html_of
+from testkit.pages import find_chromium, html_of
 
 
 def order_events(architect, reviewer):
@@ -46,7 +45,7 @@ def main():
         with closing(Local(settings, "architect")) as a, closing(Local(settings, "reviewer")) as b:
             session, revised = order_events(a, b)
             path.write_text(html_of(a, session), encoding="utf-8")
-        browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = driver.chromium.launch(executable_path=find_chromium())
         size = {"width": 1280, "height": 860}
         page = browser.new_page(viewport=size, device_scale_factor=1.25, reduced_motion="reduce")
         page.goto(f"{path.as_uri()}#{revised}")
