@@ -142,7 +142,9 @@ def _compare(
 
     def search(client: Client, tool: str, limit: str, facts: Iterator[Fact]) -> None:
         reply = client.call(tool, query=(fact := next(facts)).sentence, **{limit: _HITS})
-        assert f"`{fact.symbol}` in {fact.path}" in json.dumps(reply), (fact, reply)
+        # bettermemory cuts a long text at either end.
+        ends = f"`{fact.symbol}` in {fact.path}", json.dumps(fact.sentence[-60:])[1:-1]
+        assert any(end in json.dumps(reply) for end in ends), (fact, reply)
 
     firsts, seconds = zip(*pairs, strict=True)
     searches = (
