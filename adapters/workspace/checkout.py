@@ -99,10 +99,13 @@ class Checkout:
     def cite(self, ref: str, field: str) -> Anchor:
         return self.require(field).cite(ref, field)
 
-    def find(self, texts: tuple[str, ...]) -> list[tuple[Anchor, ...]] | None:
-        if self.workspace and self.workspace.root.is_dir():
+    def find(self, sources: tuple[str | Anchor, ...]) -> list[tuple[Anchor, ...]] | None:
+        if (workspace := self.workspace) and workspace.root.is_dir():
             try:
-                return list(map(self.workspace.find, texts))
+                return [
+                    workspace.find(one) if isinstance(one, str) else workspace.delegates(one)
+                    for one in sources
+                ]
             except Exception:  # a text without anchors is better than a text that is lost
                 logger.exception("finding anchors failed")
         return None

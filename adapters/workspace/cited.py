@@ -24,6 +24,7 @@ def anchor_at(source: Source, scope: Scope | None, commit: str) -> Anchor:
         symbol=scope.name if scope else "",
         line=scope.line if scope else 0,
         digest=scope.digest if scope else source.digest,
+        untyped_digest=scope.untyped_digest if scope and scope.outline.hints else "",
         file_digest=source.file_digest,
         commit=commit,
         syntax_errors=source.outline.syntax_errors if source.outline else 0,
@@ -65,7 +66,7 @@ class Citation:
             raise self._refusal("unknown_symbol", "is in a binary file. Cite the whole file")
         if lines is None:
             scope = self._symbol(source.outline, part[2])
-            return replace(anchor_at(source, scope, commit), cited=True)
+            return replace(anchor_at(source, scope, commit), cited=True, length=len(scope.tokens))
         first, last = sorted((int(lines[2]), int(lines[3] or lines[2])))
         count = len((source.data or b"").splitlines())
         if first < 1 or last > count:

@@ -8,6 +8,7 @@ from hashlib import blake2b
 from itertools import accumulate, pairwise
 from zlib import crc32
 
+from thoughtlog.adapters.workspace.keys import keys_in
 from thoughtlog.projections.anchors.shapes import Term
 
 STRING = '"'
@@ -50,6 +51,8 @@ class Outline:
         self.roles: list[tuple[int, str, str | None]] = []
         """A token's index, a name, and the value that it is set to, or None for a parameter."""
         self.symbols: dict[str, Scope] = {}
+        self.hints: set[int] = set()
+        """The indexes of the tokens of Python's type hints, where they change no behaviour."""
         self.syntax_errors = 0
 
     @cached_property
@@ -102,8 +105,19 @@ class Scope:
     @cached_property
     def digest(self) -> str:
         """It leaves out the symbol's own name, so that a renamed one can be recognised."""
+        return self._digest_of(self.tokens)
+
+    @cached_property
+    def untyped_digest(self) -> str:
+        """Like `digest`, without type hints."""
+        if not (hints := self.outline.hints):
+            return self.digest
+        kept = (index for span in self.spans for index in range(*span) if index not in hints)
+        return self._digest_of(map(self.outline.tokens.__getitem__, kept))
+
+    def _digest_of(self, tokens: Iterable[str]) -> str:
         own = self.name.rpartition(".")[2]
-        return digest("\0".join("" if token == own else token for token in self.tokens).encode())
+        return digest("\0".join("" if token == own else token for token in tokens).encode())
 
     @property
     def checksum(self) -> int:
@@ -163,11 +177,14 @@ def text_outline(path: str, text: str) -> Outline:
     """For a file with no grammar: its words and signs, without quotes, commas and spacing."""
     outline = Outline(is_code=False)
     pattern = _PROSE_TOKEN if is_prose(path) else _TEXT_TOKEN
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(lines := text.split("\n"), 1):
         line = _HASH_COMMENT.sub("", line) if path.endswith(_HASH_COMMENTED) else line
         at = len(outline.tokens)
         outline.roles += ((at, name, value) for name, value in _TEXT_SETTING.findall(line))
         tokens = pattern.findall(line)
         outline.tokens += tokens
         outline.lines += [number] * len(tokens)
+    for name, first, last in keys_in(path, lines):
+        scope = outline.symbols.setdefault(name, Scope(outline, name, first, []))
+        scope.spans += outline.between(first, last).spans
     return outline

@@ -37,8 +37,14 @@ _SETTINGS = kinds("""assignment default_parameter typed_default_parameter keywor
     required_parameter optional_parameter field_definition public_field_definition enum_assignment
     const_spec var_spec const_item static_item let_declaration init_declarator enumerator
     preproc_def optional_parameter_declaration""")
+_NOTED = _FUNCTIONS | _CLOSED | _TUPLES | _PARAMETER_LISTS | _SETTINGS | {"type"}
 _OPTIONAL = kinds("expression_statement argument_list arguments jsx_expression")
 _RESPELT = _NUMBERS | kinds("| & jsx_text preproc_arg regex_flags")
+_HINTED = kinds("typed_parameter typed_default_parameter function_definition assignment")
+_IGNORES_HINTS = re.compile(
+    r"@(?:\w+\.)*(?:(?:cached_)?property|setter|(?:static|class|abstract)method|overload|override"
+    r"|(?:async)?contextmanager|final|(?:lru_)?cache|wraps)\b"
+)
 _NAME_FIELDS = ("name", "left", "pattern", "key", "property", "declarator")
 _NAME = re.compile(r"[#~]?[^\W\d][\w$]*|\$[\w$]*")
 _QUALIFIED = re.compile(r"[\w$#~]+(?:(?:\.|::)[\w$#~]+)*")
@@ -78,7 +84,7 @@ class _Reader:
         self.outline = Outline(is_code=True)
         self._grammar = grammar
         self._defining = grammar.definitions | grammar.variables
-        self._noted = self._defining | _FUNCTIONS | _CLOSED | _TUPLES | _PARAMETER_LISTS | _SETTINGS
+        self._noted = self._defining | _NOTED
         """The branches that are more than their children."""
         self._source = source
         self._tokens = self.outline.tokens
@@ -157,9 +163,27 @@ class _Reader:
             self.outline.roles += ((start, found, None) for found in names)
         elif kind in _SETTINGS:
             self._setting(node, start)
+        elif kind == "type" and parent in _HINTED and in_function and self._is_only_a_hint(node):
+            self.outline.hints.update(range(start - 1, len(self._tokens)))
         if name:
             self._define(node, start, parent)
         self._owner, self._in_function = owner, in_function
+
+    def _is_only_a_hint(self, node: "Node") -> bool:
+        """A decorator such as a web route may act on it, as may whatever reads its `Annotated`."""
+        if "Annotated" in self._text(node):
+            return False
+        function = node.parent
+        while function and function.type != "function_definition":
+            if function.type == "class_definition":
+                return False
+            function = function.parent
+        decorator = function.prev_named_sibling if function else None
+        while decorator and decorator.type in ("decorator", "comment"):
+            if decorator.type == "decorator" and not _IGNORES_HINTS.match(self._text(decorator)):
+                return False
+            decorator = decorator.prev_named_sibling
+        return True
 
     def _define(self, node: "Node", start: int, parent: str) -> None:
         if parent == "decorated_definition" and node.parent:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from msgspec import msgpack
 
@@ -75,6 +75,8 @@ class _Check:
         stamps = [(anchor.path, self._files.stamp(anchor.path))]
         self._searched = False
         if verdict := self._decide(anchor):
+            if anchor.called and verdict.broken:
+                verdict = Verdict("edited", verdict.cause, verdict.path, verdict.line)
             if verdict.path not in ("", anchor.path):
                 stamps.append((verdict.path, self._files.stamp(verdict.path)))
             is_lost = self._searched and verdict.broken
@@ -92,9 +94,9 @@ class _Check:
             return None
         key = digest(msgpack.encode((anchor, source.file_digest)))
         if kept := self._checker.cache.verdict(key):
-            return _in_place(anchor, kept[0] == "unchanged", kept[1])
+            return _in_place(anchor, cast(State, kept[0]), kept[1])
         verdict = _judge(anchor, source)
-        if verdict and verdict.state in ("unchanged", "edited"):
+        if verdict and verdict.state in ("unchanged", "retyped", "edited"):
             self.worth_keeping.append((key, verdict.state, verdict.line))
         if verdict and not verdict.broken:
             return verdict
@@ -169,7 +171,8 @@ def _judge(anchor: Anchor, source: Source) -> Verdict | None:
     if outline is None:
         if anchor.symbol or anchor.last_line or anchor.terms:
             return None
-        return _compared(anchor, source.path, source.digest == anchor.digest, 0)
+        change: State = "unchanged" if source.digest == anchor.digest else "edited"
+        return _compared(anchor, source.path, change, 0)
     if anchor.last_line:
         runs = outline.runs(anchor.length, anchor.checksum)
         lines = [run.line for run in runs if run.digest == anchor.digest]
@@ -190,7 +193,14 @@ def _judge(anchor: Anchor, source: Source) -> Verdict | None:
     scope = scopes[0]
     if missing := [term for term in anchor.terms if not scope.holds(term)]:
         return Verdict("broken", _lacks(anchor, missing), source.path, scope.line)
-    return _compared(anchor, source.path, scope.digest == anchor.digest, scope.line, scope.name)
+    return _compared(anchor, source.path, _change(anchor, scope), scope.line, scope.name)
+
+
+def _change(anchor: Anchor, scope: Scope) -> State:
+    if scope.digest == anchor.digest:
+        return "unchanged"
+    is_retyped = anchor.symbol and scope.untyped_digest == (anchor.untyped_digest or anchor.digest)
+    return "retyped" if is_retyped else "edited"
 
 
 def _rehoused(anchor: Anchor, namesakes: list[Scope]) -> list[Scope]:
@@ -199,9 +209,10 @@ def _rehoused(anchor: Anchor, namesakes: list[Scope]) -> list[Scope]:
     return [scope for scope in namesakes if scope.digest == anchor.digest] or namesakes
 
 
-def _compared(anchor: Anchor, path: str, is_same: bool, line: int, symbol: str = "") -> Verdict:
+def _compared(anchor: Anchor, path: str, change: State, line: int, symbol: str = "") -> Verdict:
     if (path, symbol) == (anchor.path, anchor.symbol):
-        return _in_place(anchor, is_same, line)
+        return _in_place(anchor, change, line)
+    is_same = change != "edited"
     cause = f"{_subject(anchor)} moved to {path if symbol == anchor.symbol else f'{path}#{symbol}'}"
     left_its_file = bool(anchor.named_path) and not f"/{path}".endswith(f"/{anchor.named_path}")
     if not (is_same or _is_loose(anchor)):
@@ -210,9 +221,11 @@ def _compared(anchor: Anchor, path: str, is_same: bool, line: int, symbol: str =
     return Verdict("broken" if is_broken else "moved", cause, path, line)
 
 
-def _in_place(anchor: Anchor, is_same: bool, line: int) -> Verdict:
-    if is_same:
-        return Verdict("unchanged", "", anchor.path, line)
+def _in_place(anchor: Anchor, change: State, line: int) -> Verdict:
+    if change == "unchanged":
+        return Verdict(change, "", anchor.path, line)
+    if change == "retyped":
+        return Verdict(change, f"{_subject(anchor)} has other type hints", anchor.path, line)
     state: State = "broken" if anchor.cited else "edited"
     return Verdict(state, f"{_subject(anchor)} was edited", anchor.path, line)
 

@@ -12,6 +12,7 @@ from msgspec import structs
 
 from thoughtlog.adapters.workspace.cache import Cache
 from thoughtlog.adapters.workspace.cited import Citation, relative_path
+from thoughtlog.adapters.workspace.delegates import delegates_of
 from thoughtlog.adapters.workspace.files import CommitFiles, Files, WorkingFiles
 from thoughtlog.adapters.workspace.found import find_anchors
 from thoughtlog.adapters.workspace.git import Commit, Edit, Git
@@ -26,7 +27,7 @@ from thoughtlog.projections.anchors.shapes import Anchor, Verdict
 if TYPE_CHECKING:
     from thoughtlog.adapters.workspace.excerpts import Excerpt, Excerpts
 
-_CACHE_FORMAT = 1
+_CACHE_FORMAT = 2
 
 
 class Workspace:
@@ -56,6 +57,11 @@ class Workspace:
         """The anchors of what a text names, now or as of a commit."""
         files, index = self._past(commit) if commit else (self._files, self._index)
         return tuple(map(self._signed, find_anchors(self.root, files, index, text)))
+
+    def delegates(self, cited: Anchor) -> tuple[Anchor, ...]:
+        """The anchors of what a cited function hands its work to."""
+        found = delegates_of(self._files, self._index, cited) if self.owns(cited) else ()
+        return tuple(map(self._signed, found))
 
     def owns(self, anchor: Anchor) -> bool:
         """False if it is known to be about another repository's code."""

@@ -3,6 +3,7 @@
 import ast
 import json
 from collections.abc import Iterator
+from copy import deepcopy
 from pathlib import Path
 
 import msgspec
@@ -56,11 +57,34 @@ def _in_python(root: Path, path: str) -> Iterator[Definition]:
     yield from _in_body(path, tree, "")
 
 
+def _untyped(definition: ast.AST) -> str:
+    for each in ast.walk(copy := deepcopy(definition)):
+        if isinstance(each, _FUNCTIONS):
+            _drop_hints(each)
+    return ast.dump(copy)
+
+
+def _drop_hints(function: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
+    """Those of its signature, and of what it assigns. They say nothing of how it behaves."""
+    function.returns = None
+    for each in ast.walk(function):
+        if isinstance(each, ast.arg):
+            each.annotation = None
+        for field in ("body", "orelse", "finalbody"):
+            if isinstance(lines := getattr(each, field, None), list):
+                lines[:] = [
+                    ast.Assign([line.target], line.value)
+                    if isinstance(line, ast.AnnAssign) and line.value
+                    else line
+                    for line in lines
+                ]
+
+
 def _in_body(path: str, parent: ast.AST, owner: str) -> Iterator[Definition]:
     for each in ast.iter_child_nodes(parent):
         if isinstance(each, ast.ClassDef):
             bases = [ast.unparse(base).partition("[")[0].split(".")[-1] for base in each.bases]
-            yield Definition(path, owner + each.name, "class", ast.dump(each), bases=bases)
+            yield Definition(path, owner + each.name, "class", _untyped(each), bases=bases)
             yield from _in_body(path, each, f"{owner}{each.name}.")
         elif isinstance(each, _FUNCTIONS):
             yield _function(path, each, owner)
@@ -86,7 +110,7 @@ def _function(
         path,
         owner + function.name,
         "method" if owner else "function",
-        ast.dump(function),
+        _untyped(function),
         {name.arg: _literal(value) for name, value in pairs if name.arg not in ("self", "cls")},
         [name for each in called if (name := getattr(each, "id", getattr(each, "attr", None)))],
         [e.value for e in inside if isinstance(e, ast.Constant) and isinstance(e.value, str)],

@@ -15,8 +15,8 @@ class Code(Protocol):
     def cite(self, ref: str, field: str) -> Anchor:
         """A reference's anchor in the files as they are now, or a `Refusal`."""
 
-    def find(self, texts: tuple[str, ...]) -> list[tuple[Anchor, ...]] | None:
-        """The anchors of each text. None if there is no workspace."""
+    def find(self, sources: tuple[str | Anchor, ...]) -> list[tuple[Anchor, ...]] | None:
+        """What each text names, or each cited function calls. None if there is no workspace."""
 
     def has_file(self, path: str) -> bool: ...
 

@@ -26,6 +26,8 @@ from thoughtlog.projections.provenance.protocol import BROKEN, NAMED_CODE, Groun
 
 _PATH = re.compile(r"[^\s:]*[/\\].*|\S*\w\.[A-Za-z]\w*|[A-Za-z]:[/\\].*")
 _PLACE = re.compile(r"#.*|::.*|:L?\d[-–L\d:]*$|(?<=\.\w\w):.*|(?<=\.\w\w\w):.*")
+_RENEWED = ("broken", "retyped")
+_MANY_TOKENS = 600
 
 
 class Files(Ground):
@@ -58,15 +60,20 @@ class Files(Ground):
         if is_found(str(ref)):
             return None  # the item's text is anchored again as a whole
         anchors, name = call.state(ANCHORS, label_part(call.project)), id_in(str(ref))
-        if name not in anchors.by_id or not (verdict := anchors.verdict(name)).broken:
+        if name not in anchors.by_id or (verdict := anchors.verdict(name)).state not in _RENEWED:
             return str(ref)
         old = anchors.by_id[name]
         place = old.ref.replace(f":{old.path}", f":{verdict.path or old.path}", 1)
         try:
-            return self.find(call, place, "basedOn")
+            renewed = self.find(call, place, "basedOn")
         except Refusal:
             call.warn(f"It no longer rests on {old.ref}, because {verdict.cause}.")
             return None
+        if verdict.broken and (old.length > _MANY_TOKENS or not (old.symbol or old.last_line)):
+            call.warn(
+                f"Any edit in {old.ref} raises this alarm. Give a method, key or lines as basedOn."
+            )
+        return renewed
 
     def standing(self, state: Anchors, item: str) -> Standing | None:
         if (anchor := state.by_id.get(name := Reference("", item).version)) is None:

@@ -1,7 +1,7 @@
 """Gives the texts that a call has written their found anchors, whichever tool wrote them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from weakref import WeakSet
 
 from thoughtlog.kernel import Call
@@ -12,7 +12,7 @@ from thoughtlog.projections.anchors.code import code_of
 from thoughtlog.projections.anchors.events import CodeFound, Owner
 from thoughtlog.projections.anchors.fold import ANCHORS
 from thoughtlog.projections.anchors.shapes import ID_LENGTH, Anchor
-from thoughtlog.projections.anchors.state import FOUND, Anchors, id_in
+from thoughtlog.projections.anchors.state import CITED, FOUND, Anchors, id_in
 from thoughtlog.projections.provenance.stating import Statement
 
 MOST_TEXTS = 2_000
@@ -32,13 +32,15 @@ def anchor_texts(call: Call) -> None:
     anchors = call.state(ANCHORS, key := label_part(call.project))
     written = (one for one in said.values() if one.text is not None and not one.source)
     texts = tuple(dict.fromkeys(one.text for one in islice(written, MOST_TEXTS) if one.text))
-    results = call.outside_lock(code_of(call).find, texts) if texts else None
+    cited = {owner: _cited(anchors, one) for owner, one in said.items()}
+    sources = (*texts, *dict.fromkeys(chain.from_iterable(cited.values())))
+    results = call.outside_lock(code_of(call).find, sources) if sources else None
     if results is not None and next(written, None):
         call.warn(
             f"Only the first {MOST_TEXTS:,} texts were searched for the code that they name. "
             "`thoughtlog check --adopt` anchors the rest."
         )
-    found = dict(zip(texts, results or (), strict=False))
+    found = dict(zip(sources, results or (), strict=False))
     events: list[CodeFound] = []
     for owner, one in said.items():
         if one.source:
@@ -46,7 +48,11 @@ def anchor_texts(call: Call) -> None:
         elif one.is_repeated and one.text not in found:
             continue
         else:
-            event = _found(call, owner, found.get(one.text or "", ()))
+            named = found.get(one.text or "", ())
+            taken = {each.ref for each in (*named, *cited[owner])}
+            called = {each.ref: each for by in cited[owner] for each in found.get(by, ())}
+            called = {ref: each for ref, each in called.items() if ref not in taken}
+            event = _found(call, owner, (*named, *called.values()))
         if one.is_repeated:
             _warn_of_dropped(call, anchors, event)
         if event.ids or anchors.found.get(owner):
@@ -83,6 +89,11 @@ def _statements(call: Call) -> Iterator[tuple[Owner, Statement]]:
             events = list(map(draft.projection.decode, draft.events))
             for one in views[name].made(draft.before.state, draft.state, events, call.now):
                 yield owner_of(name, draft.key, one.item, call.project), one
+
+
+def _cited(anchors: Anchors, said: Statement) -> list[Anchor]:
+    names = (name for name in map(id_in, said.based_on) if name.startswith(CITED))
+    return [anchors.by_id[name] for name in names if name in anchors.by_id]
 
 
 def _found(call: Call, owner: Owner, anchors: Sequence[Anchor]) -> CodeFound:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-State = Literal["unchanged", "edited", "moved", "broken", "unchecked"]
+State = Literal["unchanged", "retyped", "edited", "moved", "broken", "unchecked"]
 ID_LENGTH = 12
 """How many hexadecimal digits follow the first letter of an anchor's id."""
 
@@ -42,6 +42,7 @@ class Anchor(Struct, frozen=True, omit_defaults=True, gc=False):
     named_symbol: str = ""
     """As much of the symbol's name as the text spells out."""
     length: int = 0
+    """How many tokens a range or a cited symbol has."""
     checksum: int = 0
     """With `length`, finds a range's tokens again in one pass over the file."""
     syntax_errors: int = 0
@@ -49,6 +50,10 @@ class Anchor(Struct, frozen=True, omit_defaults=True, gc=False):
     checkout: str = ""
     repository: str = ""
     """With `checkout`, where it was made. One project may serve several repositories."""
+    untyped_digest: str = ""
+    """Of a symbol without its type hints. Empty if that is `digest`."""
+    called: bool = False
+    """Cited code calls it. It never breaks, since what took its place mostly does the same."""
 
     @property
     def ref(self) -> str:

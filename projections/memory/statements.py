@@ -21,12 +21,12 @@ class FactStatements(Statements):
             for text in getattr(event, "texts", ()):
                 one = after.stated(event.name, text)
                 if one and one.time == now and not before.observation(one.id):
-                    yield Statement(one.id, text)
+                    yield Statement(one.id, text, based_on=one.based_on)
             if not (isinstance(event, FactUpdated) and (one := before.observation(event.id))):
                 continue
             # A change of its pin alone does not state it again.
             if (latest := after.observation(one.id)) and latest.position != one.position:
-                yield Statement(one.id, one.text, is_repeated=True)
+                yield Statement(one.id, one.text, is_repeated=True, based_on=latest.based_on)
                 yield from map(Statement, one.aliases)
         yield from (Statement(fact) for fact in after.changed_since(before) if after.former(fact))
 

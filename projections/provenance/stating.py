@@ -17,6 +17,8 @@ class Statement(NamedTuple):
     """The same text was said to hold still."""
     source: tuple[str, str, int | None] | None = None
     """For a copy, the key and item of its original, and the position at which it was taken."""
+    based_on: tuple[str, ...] = ()
+    """Its grounds, if it is also to follow what the functions among them call."""
 
 
 class Stated(NamedTuple):

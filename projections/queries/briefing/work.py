@@ -171,7 +171,9 @@ class WorkSections:
         entity, one = fact
         unsound = [ref for ref in fact.based_on if ref in self._memory.unsound]
         marks = ["stale"] * bool(unsound)
-        if one and not unsound and any(note.state == "edited" for note in self._code.facts([one])):
+        notes = self._code.facts([one]) if one and not unsound else ()
+        # A whole file is edited too often for that to tell anything.
+        if any(note.state == "edited" and "#" in note.ref for note in notes):
             marks.append("its code was edited")
         if later := self._overtaken_by(fact):
             marks.append(f"perhaps overtaken by fact:{later}")

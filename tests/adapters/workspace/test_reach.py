@@ -1,0 +1,101 @@
+"""How much of the code a citation stands for: not its hints, only its key, also what it calls."""
+
+import tomllib
+
+import pytest
+
+from tests.adapters.workspace.test_grounds import ACQUIRE, keep, stale_facts
+
+PROJECT = '''\
+[project]
+name = "pool"
+readme = """
+[fake]
+version = 1
+"""
+dependencies = [
+    "httpcore==1.*",
+]
+requires-python = ">=3.8"
+
+[tool.ruff.lint]
+select = ["E"]
+'''
+PACKAGE = '{\n  "name": "a",\n  "scripts": {\n    "test": "jest"\n  },\n  "version": "1.0.0"\n}\n'
+FLOW = "on: push\njobs:\n  test:\n    steps:\n    - run: make\n  lint:\n    image: ruff\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "state"),
+    [
+        ("def f(a, b=1): return a", "def f(a: int, b: int = 1) -> int: return a", "retyped"),
+        ("def f(a: Optional[A]):\n x = a", "def f(a: 'A | None'):\n x: A = a", "retyped"),
+        ("@property\ndef f(a) -> A: g()", "@property\ndef f(a) -> B: g()", "retyped"),
+        ("def f(a: int = 1): return a", "def f(a: float = 2): return a", "broken"),
+        ("@app.get('/')\ndef f(a: int): g()", "@app.get('/')\ndef f(a: str): g()", "broken"),
+        ("def f(a: Annotated[int, Le(1)]): g()", "def f(a: Annotated[int, Le(2)]): g()", "broken"),
+        ("class f:\n a: int", "class f:\n a: str", "broken"),
+        ("def f():\n class A:\n  a: int", "def f():\n class A:\n  a: str", "broken"),
+    ],
+)
+def test_type_hints_break_a_citation_only_where_they_may_act(folder, old, new, state):
+    folder.write("a.py", old)
+    anchor = folder.workspace.cite("a.py#f")
+    folder.write("a.py", new + "\n")
+    assert folder.verdict(anchor).state == folder.reopened().check([anchor])[0].state == state
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "key", "outside", "inside"),
+    [
+        ("p.toml", PROJECT, "project.dependencies", (">=3.8", ">=3.9"), ("==1.*", "==2.*")),
+        ("p.toml", PROJECT, "readme", ('"pool"', '"pond"'), ("version = 1", "version = 2")),
+        ("p.toml", PROJECT, "tool.ruff", (">=3.8", ">=3.9"), ('"E"', '"F"')),
+        ("p.json", PACKAGE, "scripts.test", ('"jest"', '"jest",\n    "b": "c"'), ("jest", "tap")),
+        ("p.yml", FLOW, "jobs.test", ("ruff", "black"), ("make", "tox")),
+    ],
+)
+def test_a_key_of_a_settings_file_can_be_cited(folder, path, text, key, outside, inside):
+    folder.write(path, text)
+    anchor = folder.workspace.cite(f"file:{path}#{key}")
+    folder.edit(*outside, path)
+    assert folder.verdict(anchor).state == "unchanged"
+    folder.edit(*inside, path)
+    assert folder.verdict(anchor).broken
+
+
+def test_the_keys_of_a_toml_file_are_those_that_tomllib_reads():
+    from thoughtlog.adapters.workspace.keys import keys_in
+
+    def names(table, prefix=""):
+        for key, value in table.items():
+            yield prefix + key
+            yield from names(value, f"{prefix}{key}.") if isinstance(value, dict) else ()
+
+    found = {key.name for key in keys_in("p.toml", PROJECT.split("\n"))}
+    assert found == set(names(tomllib.loads(PROJECT)))
+
+
+def test_a_fact_about_a_wrapper_follows_what_it_calls(repo, agent):
+    repo.write("src/codec.py", "def encode(text):\n    return text.replace(' ', '%20')\n")
+    repo.write("src/other.py", "def encode(text):\n    return text\n")
+    repo.write("src/url.py", "from codec import encode\n\ndef query(q):\n    return encode(q)\n")
+    repo.commit()
+    kept = keep(agent, "A space is escaped", basedOn="src/url.py#query")
+    assert kept["anchors"] == ["file:src/url.py#query", "file:src/codec.py#encode"]
+    repo.edit("%20", "+", "src/codec.py")
+    assert "[its code was edited] A space is escaped" in agent.text("resume")
+    repo.write("src/codec.py", "LIMIT = 1\n")
+    repo.edit("from codec", "from urllib.parse", "src/url.py")
+    repo.commit()
+    (hit,) = agent.call("recall", query="space")["hits"]
+    assert hit["code"][0]["cause"] == "encode is no longer in src/codec.py"
+    assert not stale_facts(agent)
+
+
+def test_renewing_the_citation_of_a_whole_file_advises_a_narrower_one(repo, agent):
+    keep(agent, "It waits", basedOn=ACQUIRE)
+    keep(agent, "It pools", basedOn="src/db.py")
+    repo.edit("timeout=30", "timeout=60")
+    assert "warnings" not in agent.call("remember", text="It waits")
+    assert "Any edit in file:src/db.py " in agent.call("remember", text="It pools")["warnings"][0]
