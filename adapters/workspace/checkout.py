@@ -36,7 +36,7 @@ SETTING = "THOUGHTLOG_WORKSPACE"
 
 
 class Checkout:
-    """Making one reads nothing. Threads may share it."""
+    """The constructor reads nothing. Threads may share an instance."""
 
     def __init__(self, host: Host) -> None:
         self.statements: Mapping[str, Statements] = STATEMENTS
@@ -158,10 +158,12 @@ class Checkout:
             now = self._host.now()
             key = label_part(names_at(now).key(caller.project))
             anchors = now.state(ANCHORS, key)
-            if not (anchors.by_id and (news := self._monitor(now, key).news(anchors, paths))):
+            if not (
+                anchors.by_id and (verdicts := self._monitor(now, key).unrecorded(anchors, paths))
+            ):
                 return
             workspace = self.require()
-            record = partial(_record, workspace.id, workspace.commit() or "", news)
+            record = partial(_record, workspace.id, workspace.commit() or "", verdicts)
             self._host.dispatcher.perform("check_code", {}, record, caller)
 
     def _lens(self, key: str) -> Lens:
@@ -197,15 +199,17 @@ def _has_anchors(call: Call) -> bool:
     return bool(call.snapshot.state(ANCHORS, label_part(call.project)).added)
 
 
-def _record(checkout: str, commit: str, news: dict[str, Verdict], call: Call) -> Result:
+def _record(checkout: str, commit: str, verdicts: dict[str, Verdict], call: Call) -> Result:
     """Another process in the same checkout may have been first."""
     key = label_part(call.project)
     recorded = call.state(ANCHORS, key).verdicts_in(checkout)
-    news = {
+    verdicts = {
         name: verdict
-        for name, verdict in news.items()
+        for name, verdict in verdicts.items()
         if recorded.get(name) != (None if verdict.state == "unchanged" else verdict)
     }
-    if news:
-        call.emit(ANCHORS, key, CodeChecked(checkout, tuple(news), tuple(news.values()), commit))
+    if verdicts:
+        call.emit(
+            ANCHORS, key, CodeChecked(checkout, tuple(verdicts), tuple(verdicts.values()), commit)
+        )
     return Result()

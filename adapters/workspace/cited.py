@@ -18,7 +18,7 @@ _SYMBOL = re.compile(r"(.+?)(?:#|::|(?<=\.\w\w):|(?<=\.\w\w\w):)(.+?)(?:\(\))?")
 
 
 def anchor_at(source: Source, scope: Scope | None, commit: str) -> Anchor:
-    """For a scope in a file, or the whole file."""
+    """The anchor of a scope in a file, or of the whole file."""
     return Anchor(
         source.path,
         symbol=scope.name if scope else "",
@@ -32,7 +32,7 @@ def anchor_at(source: Source, scope: Scope | None, commit: str) -> Anchor:
 
 
 def relative_path(root: Path, given: str) -> str | None:
-    """From the root, with links followed. None if it leads outside."""
+    """The path from the root, with links followed. None if it leads outside."""
     try:
         real = Path(os.path.realpath(root / given.replace("\\", "/")))
     except (OSError, ValueError):

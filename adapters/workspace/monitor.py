@@ -37,7 +37,9 @@ class Monitor:
         self._lost: set[str] = set()
         self._moving_until = 0.0
 
-    def news(self, anchors: Anchors, paths: Collection[str] | None = None) -> dict[str, Verdict]:
+    def unrecorded(
+        self, anchors: Anchors, paths: Collection[str] | None = None
+    ) -> dict[str, Verdict]:
         """The verdicts that differ from the recorded ones. Each is given until it is recorded."""
         self._gather(anchors)
         added = self._watch_more(paths)
@@ -49,14 +51,14 @@ class Monitor:
         marks = {name: f"{name} {self._watch.stamp(path)}" for name, path in added.items()}
         settled = cache.settled(self._project)
         self._due.update(name for name, mark in marks.items() if mark not in settled)
-        news = self._check(anchors, None)
+        differing = self._check(anchors, None)
         unsettled = {
             *self._due,
             *(name for name, one in self._today.items() if _recorded_part(one)),
         }
         if (kept := {mark for name, mark in marks.items() if name not in unsettled}) != settled:
             cache.keep_settled(self._project, kept)
-        return news
+        return differing
 
     def close(self) -> None:
         self._watch.close()
@@ -77,7 +79,7 @@ class Monitor:
         self._due = set(due)
         if paths is not None:
             due = {name: anchor for name, anchor in due.items() if anchor.path in paths}
-        news = {}
+        differing = {}
         for name, verdict in zip(due, self._workspace.check(list(due.values())), strict=True):
             if verdict is None:
                 continue
@@ -88,8 +90,8 @@ class Monitor:
             if _recorded_part(verdict) == _recorded_part(self._recorded.get(name)):
                 self._due.discard(name)
             else:
-                news[name] = verdict
-        return news
+                differing[name] = verdict
+        return differing
 
     def _gather(self, anchors: Anchors) -> None:
         changed = self._watch.changed()

@@ -31,7 +31,7 @@ _CACHE_FORMAT = 2
 
 
 class Workspace:
-    """Making one reads no code. Threads may share it."""
+    """The constructor reads no code. Threads may share an instance."""
 
     def __init__(self, root: Path, cache_folder: Path | None = None) -> None:
         self.root = root.resolve()

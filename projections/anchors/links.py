@@ -30,7 +30,7 @@ _RENEWED = ("broken", "retyped")
 _MANY_TOKENS = 600
 
 
-class Files(Ground):
+class CodeLinks(Ground):
     projection, kind, is_cited_anew = ANCHORS, KIND, True
 
     def claims(self, call: Call, given: str) -> bool:
@@ -97,7 +97,7 @@ def anchor_at(
     cite: Callable[[str, str], Anchor],
     warn: Callable[[str], None],
 ) -> str:
-    """Of the anchors at that place, or in that file: a broken one, or else the latest."""
+    """The reference of an anchor at that place or in that file: a broken one, or the latest."""
     key = label_part(project)
     anchors, wanted = snapshot.state(ANCHORS, key), f"{KIND}:{given.removeprefix(f'{KIND}:')}"
     live = {name: anchors.by_id[name] for name in anchors.added if name in anchors.by_id}
@@ -129,4 +129,4 @@ def _stored(call: Call, anchor: Anchor) -> str:
     return reference(key, name, anchor)
 
 
-LINKS = Files()
+LINKS = CodeLinks()

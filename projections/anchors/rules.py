@@ -68,7 +68,7 @@ def anchors_of(call: Call, owner: Owner, based_on: Iterable[str]) -> list[str]:
 
 
 def attach(call: Call, found: Mapping[Owner, Sequence[Anchor]]) -> None:
-    """For a command, which finds its texts' anchors itself, perhaps as of a commit."""
+    """Stores the anchors that a command has found itself, perhaps as of a commit."""
     events = (_found(call, owner, anchors) for owner, anchors in found.items())
     call.emit(ANCHORS, label_part(call.project), *events)
 
@@ -77,9 +77,9 @@ def share_anchors(call: Call, view: str, original: Reference, copy: Reference) -
     """Give `copy` the found anchors of `original`. False if it has them already."""
     key, owner = label_part(call.project), Owner(view, copy.item, copy.key)
     event = _copied(call, owner, original.key, original.item, None)
-    if is_news := event.ids != call.state(ANCHORS, key).found.get(owner, ()):
+    if differs := event.ids != call.state(ANCHORS, key).found.get(owner, ()):
         call.emit(ANCHORS, key, event)
-    return is_news
+    return differs
 
 
 def _statements(call: Call) -> Iterator[tuple[Owner, Statement]]:
