@@ -1,12 +1,13 @@
-"""Makes the manual's picture of the viewer. Run it with `python -m`; it needs Chromium."""
+"""Makes the manual's pictures. Run it with `python -m`; it needs Chromium."""
 
+import subprocess
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from playwright.sync_api import sync_playwright
 
-from testkit.connections import ROOT, Local, environment
+from testkit.connections import COMMAND, ROOT, Local, environment
 from testkit.pages import find_chromium, html_of
 
 
@@ -39,17 +40,39 @@ def order_events(architect, reviewer):
     return session, estimate(reviewer, 800_000, revises=load)
 
 
+def viewer(page, folder):
+    settings, path = environment(folder), folder / "session.html"
+    with closing(Local(settings, "architect")) as a, closing(Local(settings, "reviewer")) as b:
+        session, revised = order_events(a, b)
+        path.write_text(html_of(a, session), encoding="utf-8")
+    page.goto(f"{path.as_uri()}#{revised}")
+    page.screenshot(path=ROOT / "docs" / "reference" / "viewer.png")
+
+
+def dashboard(page, folder):
+    """The front page, after the demo."""
+    store = folder / "demo"
+    subprocess.run([*COMMAND, "demo", "--keep", store], check=True, capture_output=True)
+    settings = environment(folder, SESSION_DIR=store, THOUGHTLOG_WORKSPACE=store / "shop")
+    command = [*COMMAND, "ui", "--port", "0"]
+    with subprocess.Popen(command, env=settings, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            server.stdout.readline()
+            page.set_viewport_size({"width": 1280, "height": 900})
+            page.goto(server.stdout.readline().split()[-1])
+            page.get_by_text("ThreadPoolExecutor").wait_for()
+            page.screenshot(path=ROOT / "docs" / "guides" / "dashboard.png")
+        finally:
+            server.terminate()
+
+
 def main():
     with TemporaryDirectory() as folder, sync_playwright() as driver:
-        settings, path = environment(Path(folder)), Path(folder, "session.html")
-        with closing(Local(settings, "architect")) as a, closing(Local(settings, "reviewer")) as b:
-            session, revised = order_events(a, b)
-            path.write_text(html_of(a, session), encoding="utf-8")
         browser = driver.chromium.launch(executable_path=find_chromium())
         size = {"width": 1280, "height": 860}
         page = browser.new_page(viewport=size, device_scale_factor=1.25, reduced_motion="reduce")
-        page.goto(f"{path.as_uri()}#{revised}")
-        page.screenshot(path=ROOT / "docs" / "reference" / "viewer.png")
+        viewer(page, Path(folder))
+        dashboard(page, Path(folder))
 
 
 if __name__ == "__main__":
