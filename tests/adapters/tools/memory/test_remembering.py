@@ -71,7 +71,8 @@ def test_every_read_says_what_changed_and_shows_no_stored_reference(store, story
     assert facts(store, stale=True)["Upsert with ON CONFLICT"]["staleBecause"] == [change["ref"]]
     pages = [cli("export", sid, "--format", name).out for name in ("markdown", "html", "json")]
     pages += [store.text("next_task"), store.text("why", ref=f"fact:{story.old}")]
-    assert all("Postgres 14" in page and "Postgres 16" in page for page in pages)
+    told = ["Postgres 16", "Postgres <del>14</del><ins>16</ins>"]
+    assert all("Postgres 14" in page and any(one in page for one in told) for page in pages)
     others = [cli("replay", sid).out, cli("show", sid).out, str(story.session.confirm(story.step))]
     assert not re.search(r"fact:[0-9a-f]{24}", str([*replies, *pages, *others]))
 
