@@ -60,14 +60,15 @@ def remember(**fields: Any) -> ToolCall:
 
 def restate_fact(fact: Fact, **fields: Any) -> ToolCall:
     """States a fact again. Without `fields`, that reaffirms it."""
-    return remember(text=fact.text, about=fact.entity.name, **fields)
+    # By id, since the tool trims a text and a name, and those of `create_entities` are untrimmed.
+    return remember(text=f"fact:{fact.id}", **fields)
 
 
 def replace_fact(fact: Fact, text: str, **fields: Any) -> ToolCall:
     """The new fact keeps the old one's entity, tags and pin."""
-    entity, old = fact
+    old = fact.observation
     assert old
-    return remember(text=text, about=entity.name, replaces=[old.id], tags=list(old.tags), **fields)
+    return remember(text=text, replaces=[old.id], tags=list(old.tags), **fields)
 
 
 def forget_facts(facts: Iterable[Fact]) -> ToolCall:

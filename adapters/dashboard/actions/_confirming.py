@@ -1,11 +1,14 @@
-"""What confirming a task and reaffirming a fact share."""
+"""What the actions share that say that an item still holds."""
 
 from collections.abc import Iterable
 
 from thoughtlog.adapters.dashboard.forms import Shown
 from thoughtlog.adapters.dashboard.visit import Visit
 
-STILL_STALE = " It is still stale, because what it rests on is. Settle that first."
+
+def if_still_stale(is_stale: object) -> str:
+    """A sentence to end an outcome with, or nothing."""
+    return " It is still stale, because what it rests on is. Settle that first." * bool(is_stale)
 
 
 def with_changes(visit: Visit, own: Shown, refs: Iterable[str]) -> Shown:

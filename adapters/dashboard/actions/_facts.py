@@ -21,7 +21,7 @@ def fact_of(visit: Visit, item: str) -> Fact:
 def shown(visit: Visit, item: str) -> Shown:
     memory = memory_at(visit.snapshot, visit.project)
     if (one := memory.observation(memory.current_id(item))) is None:
-        return Shown(None, "", "")
+        return Shown(None)
     marks = ["pinned"] * one.pinned + list(one.tags)
     text = f"{one.text} ({', '.join(marks)})" if marks else one.text
     # A fact knows only its first writer, who is not whoever pinned or reaffirmed it.

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from thoughtlog.adapters.dashboard.actions import _steps
-from thoughtlog.adapters.dashboard.actions._confirming import STILL_STALE, with_changes
+from thoughtlog.adapters.dashboard.actions._confirming import if_still_stale, with_changes
 from thoughtlog.adapters.dashboard.forms import Form, Outcome, Shown, step_details
 from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.adapters.host import edits
@@ -25,5 +25,5 @@ def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
 def outcome(visit: Visit, form: Form, data: Mapping[str, Any]) -> Outcome:
     session, node = _steps.step_of(visit, form.item)
     others = [one for one in data["cleared"] if one != node.id]
-    words = f"Confirmed {node.id}." + STILL_STALE * node.stale
+    words = f"Confirmed {node.id}.{if_still_stale(node.stale)}"
     return Outcome(words, cleared=step_details(session, others))

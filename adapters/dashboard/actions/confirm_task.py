@@ -3,7 +3,7 @@
 from typing import Any
 
 from thoughtlog.adapters.dashboard.actions import _tasks
-from thoughtlog.adapters.dashboard.actions._confirming import STILL_STALE, with_changes
+from thoughtlog.adapters.dashboard.actions._confirming import if_still_stale, with_changes
 from thoughtlog.adapters.dashboard.actions._tasks import task_of, title_of, update
 from thoughtlog.adapters.dashboard.forms import Form, Outcome, Shown
 from thoughtlog.adapters.dashboard.resting import current_grounds
@@ -23,4 +23,4 @@ def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
 
 def outcome(visit: Visit, form: Form, data: dict[str, Any]) -> Outcome:
     is_stale = data["updates"][0]["task"].get("stale")
-    return Outcome(f"Confirmed {title_of(visit, form)}.{STILL_STALE if is_stale else ''}")
+    return Outcome(f"Confirmed {title_of(visit, form)}.{if_still_stale(is_stale)}")

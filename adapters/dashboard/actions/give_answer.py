@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from thoughtlog.adapters.dashboard.actions._confirming import STILL_STALE, with_changes
+from thoughtlog.adapters.dashboard.actions._confirming import if_still_stale, with_changes
 from thoughtlog.adapters.dashboard.forms import Form, Outcome, Shown
 from thoughtlog.adapters.dashboard.resting import current_grounds
 from thoughtlog.adapters.dashboard.visit import Visit
@@ -32,8 +32,6 @@ def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
 
 
 def outcome(visit: Visit, form: Form, data: Mapping[str, Any]) -> Outcome:
-    answer, verb = (
-        visit.session(form.item).answer,
-        "Revised" if "answer" in form.fields else "Confirmed",
-    )
-    return Outcome(f"{verb} the answer.{STILL_STALE if answer and answer.outdated else ''}")
+    answer = visit.session(form.item).answer
+    verb = "Revised" if "answer" in form.fields else "Confirmed"
+    return Outcome(f"{verb} the answer.{if_still_stale(answer and answer.outdated)}")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from thoughtlog.adapters.dashboard.actions import _facts
-from thoughtlog.adapters.dashboard.actions._confirming import STILL_STALE, with_changes
+from thoughtlog.adapters.dashboard.actions._confirming import if_still_stale, with_changes
 from thoughtlog.adapters.dashboard.actions._facts import fact_of, stated
 from thoughtlog.adapters.dashboard.forms import Form, Outcome, Shown
 from thoughtlog.adapters.dashboard.visit import Visit
@@ -22,5 +22,5 @@ def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
 
 
 def outcome(visit: Visit, form: Form, data: dict[str, Any]) -> Outcome:
-    still = STILL_STALE if data["facts"][0].get("stale") else ""
+    still = if_still_stale(data["facts"][0].get("stale"))
     return Outcome(f"Reaffirmed {stated(visit, data)}.{still}")

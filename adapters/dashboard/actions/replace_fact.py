@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from thoughtlog.adapters.dashboard.actions._confirming import STILL_STALE
+from thoughtlog.adapters.dashboard.actions._confirming import if_still_stale
 from thoughtlog.adapters.dashboard.actions._facts import fact_of, look_alikes, stated
 from thoughtlog.adapters.dashboard.actions._facts import shown as shown
 from thoughtlog.adapters.dashboard.forms import Form, Outcome
@@ -22,5 +22,5 @@ def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
 
 
 def outcome(visit: Visit, form: Form, data: dict[str, Any]) -> Outcome:
-    still = STILL_STALE if data["facts"][0].get("stale") else ""
+    still = if_still_stale(data["facts"][0].get("stale"))
     return Outcome(f"Replaced it by {stated(visit, data)}.{still}{look_alikes(data)}")

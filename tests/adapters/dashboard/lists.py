@@ -15,6 +15,11 @@ def plan(agent, description, **fields):
     return agent.call("plan_tasks", tasks=[task])["tasks"][0]["id"]
 
 
+def decide(agent, problem, text, **fields):
+    step = {"key": "c", "type": "conclusion", "title": "So", "content": text, **fields}
+    return agent.call("record_reasoning", problem=problem, steps=[step], answer=text)["sessionId"]
+
+
 def act(within, label):
     within.get_by_role("button", name=re.compile(f"^{label}(:|$)")).press("Enter")
 
@@ -36,3 +41,9 @@ def text_of(html):
 def subjects(html):
     """The text of each task or fact that is listed."""
     return re.findall(r'class="subject[^>]*>([^<]*)', html)
+
+
+def cards(html):
+    """By its heading, the words of each card of the front page or of Stale."""
+    found = re.findall(r"<article.*?</article>", html, re.S)
+    return {text_of(re.search(r"<h3.*?</h3>", one, re.S)[0]): text_of(one) for one in found}

@@ -1,7 +1,6 @@
 """The front page and Stale: what needs a person, by cause."""
 
 import re
-import time
 from html import unescape
 
 import pytest
@@ -10,36 +9,11 @@ from playwright.sync_api import expect
 from testkit import sample_sessions
 from testkit.dashboard import PERSON
 from testkit.graphs import chain
-from tests.adapters.bundles.sync.team import Member
+from tests.adapters.dashboard.lists import cards, decide, keep, plan, text_of
 from tests.adapters.workspace.conftest import folder, repo  # noqa: F401
 from thoughtlog.projections.queries import outlines
 from thoughtlog.projections.queries.outlines import Outlines
 from thoughtlog.projections.queries.stale import stale_reasoning, stale_work
-
-
-def words(html):
-    html = re.sub(r"<template>.*?</template>", "", html, flags=re.S)
-    return " ".join(unescape(re.sub(r"<[^>]*>", "", html)).split())
-
-
-def cards(html):
-    """By its heading, the words of each."""
-    found = re.findall(r"<article.*?</article>", html, re.S)
-    return {words(re.search(r"<h3.*?</h3>", one, re.S)[0]): words(one) for one in found}
-
-
-def keep(agent, text, **fields):
-    return agent.call("remember", text=text, **fields)["facts"][0]["id"]
-
-
-def plan(agent, description, **fields):
-    task = {"description": description, **fields}
-    return agent.call("plan_tasks", tasks=[task])["tasks"][0]["id"]
-
-
-def decide(agent, problem, text, **fields):
-    step = {"key": "c", "type": "conclusion", "title": "So", "content": text, **fields}
-    return agent.call("record_reasoning", problem=problem, steps=[step], answer=text)["sessionId"]
 
 
 @pytest.mark.slow
@@ -75,7 +49,7 @@ def test_other_stale_sessions_are_counted_here_and_listed_in_stale(store, dashbo
     done = plan(store, "Done long ago", basedOn=[f"{session}#n3"])
     store.call("complete_task", id=done)
     store.call("revise_step", sessionId=session, nodeId="n2", newContent="Otherwise")
-    front = words(dashboard.html("attention"))
+    front = text_of(dashboard.html("attention"))
     assert "Nothing needs you" in front
     assert "1 session has stale steps" in front
     (heading,) = cards(dashboard.html("stale"))
@@ -155,22 +129,21 @@ def test_a_fact_that_may_be_overtaken_leaves_when_it_is_reaffirmed(store, dashbo
     keep(store, "CI runs on Python 3.9", about="CI")
     keep(store, "CI publishes the wheels", about="CI")
     keep(store, "CI now runs on Python 3.12", about="CI")
-    page = words(dashboard.html("attention", trusted=False))
+    page = text_of(dashboard.html("attention", trusted=False))
     assert re.search("May have been overtaken Earlier CI runs on Python 3.9 .* Later CI now", page)
     keep(store, "CI runs on Python 3.9", about="CI")
-    assert "Nothing needs you" in words(dashboard.html("attention"))
+    assert "Nothing needs you" in text_of(dashboard.html("attention"))
 
 
 def test_stuck_tasks_are_blocked_lapsed_or_wait_on_a_cancelled_one(store, dashboard):
     plan(store, "Profile it")
-    store.call("next_task", agent="worker-1", leaseSeconds=1)
+    store.call("next_task", agent="worker-1", leaseSeconds=0.001)
     blocked, dropped = plan(store, "Publish", priority="high"), plan(store, "Write the guide")
     plan(store, "Translate", dependsOn=[dropped])
     plan(store, "Announce", dependsOn=[blocked])
     store.call("update_tasks", id=blocked, status="blocked", note="The token has expired")
     store.call("update_tasks", id=dropped, status="cancelled")
-    time.sleep(1)
-    page = words(dashboard.html("attention", trusted=False)).partition("Recent activity")[0]
+    page = text_of(dashboard.html("attention", trusted=False)).partition("Recent activity")[0]
     assert "Tasks that are stuck blocked Publish The token has expired tester" in page
     assert "lapsed Profile it The lease of worker-1 ended" in page
     assert "Translate It waits on Write the guide, which was cancelled" in page
@@ -186,7 +159,7 @@ def test_activity_tells_writes_and_joins_a_run_of_them(connect, dashboard):
     plan(ann, "Add the table")
     bob.call("next_task")
     lines = re.findall(r'<li id="write-\d+"><p>(.*?)</p>', dashboard.html("attention"), re.S)
-    assert list(map(words, lines)) == [
+    assert list(map(text_of, lines)) == [
         "bob claimed Add the table",
         "ann planned Add the table",
         "ann added the step Risk, and 2 more in Which queue?",
@@ -194,64 +167,9 @@ def test_activity_tells_writes_and_joins_a_run_of_them(connect, dashboard):
     ]
 
 
-def test_a_merge_conflict_is_settled_by_keeping_a_side(store, dashboard):
-    session = chain(store, 2).id
-    fork = store.call("fork_session", sessionId=session)["sessionId"]
-    for side, text in ((session, "Use TOML"), (fork, "Use YAML")):
-        store.call("revise_step", sessionId=side, nodeId="n2", newContent=text)
-    store.call("merge_sessions", sessionId=session, fromId=fork)
-    (card,) = cards(dashboard.html("attention")).values()
-    assert re.search("Version 1 Use TOML .* Version 2 Use YAML", card)
-    assert dashboard.post("keep_step", f"{session}#n4")["done"]
-    assert dashboard.last("merge_sessions").arguments["keep"] == ["n4"]
-    assert "Nothing needs you" in dashboard.html("attention")
-    assert "settled already" in dashboard.post("keep_step", f"{session}#n4")["html"]
-
-
-@pytest.fixture
-def team(connect, tmp_path, dashboard):
-    """The dashboard is Ann's."""
-    ann, bob = (Member(connect, tmp_path, name) for name in ("ann", "bob"))
-    dashboard.start(**ann.settings)
-
-    def exchange():
-        for one, other in ((ann, bob), (bob, ann), (ann, bob)):
-            one.pull(other)
-            one.sync()
-
-    return ann, bob, exchange
-
-
-def test_conflicts_of_a_sync_stay_until_someone_settles_them(team, dashboard):
-    ann, bob, exchange = team
-    task, fact = ann.plan("Ship it"), ann.remember("We use port 80")
-    session = ann.call("begin_thinking", problem="Which host?")["sessionId"]
-    exchange()
-    successors = []
-    for one, priority, text in ((ann, "high", "We use port 81"), (bob, "low", "TLS only")):
-        one.call("update_tasks", id=task, priority=priority)
-        successors.append(one.remember(text, replaces=[fact]))
-        one.think(session, f"{one.name}'s idea")
-    exchange()
-    shown = cards(dashboard.html("attention", trusted=False))
-    assert re.search("priority.* high ann .* low bob", shown["Ship it"])
-    assert re.search("We use port 81 ann .* TLS only bob", shown["We use port 80"])
-    assert re.search("went on in two stores.*ann's idea.*bob's idea", shown["Which host?"])
-
-    (rival,) = set(ann.sessions) - {session}
-    assert "Merged 1 step" in dashboard.post("merge_rival", f"{session} {rival}")["html"]
-    assert "has every step of the second" in dashboard.html("attention")
-    assert dashboard.post("delete_rival", rival)["done"]
-    assert dashboard.post("note_task", task, note="Low is right")["done"]
-    assert dashboard.post("accept_newer", " ".join(successors))["done"]
-    assert not cards(dashboard.html("attention"))
-    exchange()
-    assert not cards(dashboard.html("attention"))
-
-
 def test_an_empty_project_says_where_it_reads_and_which_has_data(connect, dashboard, tmp_path):
     for name in ("attention", "sessions"):
-        page = words(dashboard.html(name))
+        page = text_of(dashboard.html(name))
         assert str(tmp_path / "store") in page
         assert "thoughtlog install" in page
     keep(connect(THOUGHTLOG_PROJECT="shop"), "It sells tea")

@@ -7,13 +7,12 @@ import pytest
 from playwright.sync_api import expect
 
 from testkit.pages import card
-from tests.adapters.dashboard.lists import keep, plan
-from tests.adapters.dashboard.test_attention import decide, words
+from tests.adapters.dashboard.lists import decide, keep, plan, text_of
 
 
 def rows(html, start):
     return [
-        words(one) for one in re.findall(rf'<(?:tr|li) id="{start}-.*?</(?:tr|li)>', html, re.S)
+        text_of(one) for one in re.findall(rf'<(?:tr|li) id="{start}-.*?</(?:tr|li)>', html, re.S)
     ]
 
 
@@ -42,8 +41,8 @@ def test_sessions_are_filtered_sorted_and_paged(connect, dashboard, monkeypatch)
     ):
         assert titles(**query) == ["Café"]
     second = dashboard.html("sessions?from=2")
-    assert "All 4 Flagged 1 Open 3 Answered 1" in words(second)
-    assert f"ann, {long_name}" in words(second)
+    assert "All 4 Flagged 1 Open 3 Answered 1" in text_of(second)
+    assert f"ann, {long_name}" in text_of(second)
     assert 'page=1">← Previous' in second
 
 
@@ -82,7 +81,7 @@ def test_the_log_is_filtered_by_exact_names_from_lists_and_by_a_title(connect, d
     ]
     (row,) = rows(dashboard.html("log?session=a+host"), "row")
     assert "worker-10" in row
-    assert "2 sessions match “pick”" in words(dashboard.html("log?session=pick"))
+    assert "2 sessions match “pick”" in text_of(dashboard.html("log?session=pick"))
     unknown = dashboard.html("log?session=nothing")
     assert 'value="nothing"' in unknown
     assert "Show the calls of all sessions" in unknown

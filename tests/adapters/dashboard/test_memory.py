@@ -40,7 +40,7 @@ def test_a_fact_is_added_changed_and_forgotten_by_keyboard(store, dashboard):
 
     act(chosen, "Pin")
     expect(chosen).to_contain_text(f"Pinned by {PERSON}")
-    assert stated() == {"text": "We run Postgres 14", "about": "DB", "pinned": True}
+    assert stated() == {"text": f"fact:{old}", "pinned": True}
 
     act(chosen, "Replace")
     dashboard.form().get_by_role("textbox").first.fill("We run Postgres 16")
@@ -66,7 +66,7 @@ def test_a_fact_is_added_changed_and_forgotten_by_keyboard(store, dashboard):
     act(chosen, "Reaffirm")
     expect(chosen).to_contain_text(f"Reaffirmed by {PERSON}")
     assert memory(store).holds(resting)
-    assert stated() == {"text": "Upserts need a lock", "about": "Orders"}
+    assert stated() == {"text": f"fact:{resting}"}
 
     chosen.get_by_role("link", name="We run Postgres 16").press("Enter")
     expect(chosen.locator(".subject")).to_have_text("We run Postgres 16")
@@ -184,3 +184,15 @@ def test_a_large_memory_is_paged_in_the_address(store, dashboard):
     found = [subjects(dashboard.html(f"memory?q=note&page={number}")) for number in (1, 2)]
     assert [len(one) for one in found] == [50, 50]
     assert "has no fact" in dashboard.html("memory?fact=f_00000000")
+
+
+def test_a_fact_and_an_entity_with_spaces_around_them_are_not_doubled(store, dashboard):
+    entity = {"name": " API ", "entityType": "x", "observations": ["It has one port\n"]}
+    store.call("create_entities", entities=[entity])
+    fact = memory(store).stated(" API ", "It has one port\n").id
+    assert "Pinned" in dashboard.post("pin_fact", fact, pinned="yes")["html"]
+    assert "Reaffirmed" in dashboard.post("reaffirm_fact", fact)["html"]
+    assert [one.texts for one in memory(store).entities()] == [["It has one port\n"]]
+    assert dashboard.post("replace_fact", fact, text="It has two")["done"]
+    [entity] = memory(store).entities()
+    assert (entity.name, entity.texts) == (" API ", ["It has two"])
