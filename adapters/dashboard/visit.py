@@ -1,8 +1,8 @@
 """One request for a page of the dashboard."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlencode
 
@@ -80,7 +80,12 @@ class Visit:
         return age(time, self.now, in_minutes=True)
 
     def changes(self, refs: Iterable[str]) -> tuple[Change, ...]:
-        return changes_under(self.snapshot, refs)
+        return self._changes(tuple(refs))
+
+    @cached_property
+    def _changes(self) -> Callable[[tuple[str, ...]], tuple[Change, ...]]:
+        """The rows under one cause, and the forms of each row, ask about the same grounds."""
+        return cache(partial(changes_under, self.snapshot))
 
     def varied(self, **changes: object) -> str:
         """A link to this page with some of its query changed."""
