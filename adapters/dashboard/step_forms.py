@@ -39,6 +39,7 @@ def step_forms(visit: Visit, session: Session, node: Node, *, in_panel: bool = F
         way=None if way == "change_number" and node.id in rivals else way,
         arguments=[(name, heading(name), _as_typed(value)) for name, value in given.items()],
         first=_to_settle_first(visit, session, node.supports) if node.stale else [],
+        grounds=map(session.ref, node.supports),
         in_panel=in_panel,
     )
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from testkit.graphs import chain
 from tests.adapters.workspace.conftest import agent, folder, repo  # noqa: F401
 from thoughtlog.adapters.dashboard.code import cited_code
 from thoughtlog.adapters.dashboard.visit import Visit
@@ -27,3 +28,24 @@ def test_cited_and_named_code_is_listed_and_only_trust_shows_its_lines(agent, re
         assert (lines in html) == trusted
     assert ("is exhausted" in cited_code(visit, "x", [ACQUIRE])) == trusted
     assert cited_code(visit, "x", ["n1"]) == ""
+
+
+def test_code_is_named_but_is_no_link_since_it_has_no_page(connect, tmp_path, dashboard):
+    (code := tmp_path / "code").mkdir()
+    (code / "db.py").write_text("def pool(): ...\n")
+    agent, cited = connect(THOUGHTLOG_WORKSPACE=code), ["file:db.py#pool"]
+    session = chain(agent, 2).id
+    step = {"type": "evidence", "title": "Pool", "content": "It exists", "parents": ["n1"]}
+    agent.call("add_thought", sessionId=session, basedOn=cited, **step)
+    agent.call(
+        "plan_tasks", tasks=[{"description": "Tune it", "basedOn": [*cited, f"{session}#n1"]}]
+    )
+    (code / "db.py").write_text("")
+    [task] = agent.call("list_tasks")["tasks"]
+    dashboard.start(THOUGHTLOG_WORKSPACE=code)
+    names = (f"tasks?task={task['id']}", "stale", f"session/{session}")
+    pages = [dashboard.html(name, trusted=False) for name in names]
+    for page in pages:
+        assert "db.py#pool" in page
+        assert "#/session/file" not in page
+    assert f'<a href="#/session/{session}/n1">' in pages[0]

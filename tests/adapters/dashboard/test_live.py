@@ -204,6 +204,8 @@ def test_axe_finds_nothing_serious_on_any_page_or_form(store, dashboard):
     session = sample_sessions.queue_choice(store)
     sample_sessions.what_follows(store, session)
     fork = sample_sessions.what_if(store, session)
+    store.call("revise_step", sessionId=session, nodeId="n4", newContent="Write it twice.")
+    assert store.call("merge_sessions", sessionId=session, fromId=fork)["conflicts"]
     old = keep(store, "The API runs on port 8080", tags=["net"])
     task = plan(store, "Open the port", status="blocked", note="No access", basedOn=[old])
     plan(store, "Ask for access", parent=task, due="2020-01-15", priority="high")

@@ -104,7 +104,6 @@ def test_a_person_revises_confirms_and_recomputes_by_keyboard(store, dashboard):
     expect(panel(page).locator(".when-confirmed")).to_contain_text("SQS copes")
     assert made(dashboard, "confirm_step")["nodeId"] == "n3"
     assert badged(page, "stale") == []
-    dashboard.check_accessibility()
 
     press(page, "Confirm answer")
     expect(dashboard.said()).to_contain_text("Confirmed the answer.")
@@ -119,7 +118,7 @@ def test_a_person_revises_confirms_and_recomputes_by_keyboard(store, dashboard):
     lines = ["rate = 20/s  # measured", "hourly = rate * 1 h", "fits = rate < 90/s"]
     store.call("calculate", sessionId=session, lines=lines)
     add(store, session, "Size", "Small is enough", "n6")
-    page.goto(page.url.partition("#")[0] + f"#/session/{session}/n5")
+    dashboard.go(f"session/{session}/n5")
     formula = panel(page).get_by_role("textbox", name="rate =")
     formula.focus()
     retype(page, "30 +")
@@ -160,7 +159,7 @@ def test_a_step_that_a_tool_made_is_revised_through_that_tool(store, dashboard):
     assert dashboard.post("revise_input", f"{session}#n3", gates="[")["field"] == "gates"
 
     staged = sample_sessions.incident(store)
-    page = dashboard.open(f"#/session/{staged}/n2")
+    dashboard.go(f"session/{staged}/n2")
     press(page, "Revise: n2")
     retype(page, "p99 is 40 s")
     send(page)
