@@ -35,8 +35,8 @@ _SECONDS_HELD, _SECONDS_BETWEEN_CHECKS = 0.6, 0.05
 
 
 class Site:
-    def __init__(self, runtime: Runtime, guard: Guard | None = None) -> None:
-        self._runtime, self._guard = runtime, guard or Guard(read_only=True)
+    def __init__(self, runtime: Runtime, guard: Guard) -> None:
+        self._runtime, self._guard = runtime, guard
         self._projects, self._actor = runtime.service(Projects), Actor()
         self._looks: dict[str, tuple[float, str]] = {}
         """By project, when its code was last checked, and what hindered that."""
