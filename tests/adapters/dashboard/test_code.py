@@ -33,15 +33,15 @@ def test_cited_and_named_code_is_listed_and_only_trust_shows_its_lines(agent, re
 def test_code_is_named_but_is_no_link_since_it_has_no_page(connect, tmp_path, dashboard):
     (code := tmp_path / "code").mkdir()
     (code / "db.py").write_text("def pool(): ...\n")
-    agent, cited = connect(THOUGHTLOG_WORKSPACE=code), ["file:db.py#pool"]
-    session = chain(agent, 2).id
+    writer, cited = connect(THOUGHTLOG_WORKSPACE=code), ["file:db.py#pool"]
+    session = chain(writer, 2).id
     step = {"type": "evidence", "title": "Pool", "content": "It exists", "parents": ["n1"]}
-    agent.call("add_thought", sessionId=session, basedOn=cited, **step)
-    agent.call(
+    writer.call("add_thought", sessionId=session, basedOn=cited, **step)
+    writer.call(
         "plan_tasks", tasks=[{"description": "Tune it", "basedOn": [*cited, f"{session}#n1"]}]
     )
     (code / "db.py").write_text("")
-    [task] = agent.call("list_tasks")["tasks"]
+    [task] = writer.call("list_tasks")["tasks"]
     dashboard.start(THOUGHTLOG_WORKSPACE=code)
     names = (f"tasks?task={task['id']}", "stale", f"session/{session}")
     pages = [dashboard.html(name, trusted=False) for name in names]
