@@ -1,4 +1,8 @@
-"""Finds text that is likely a credential. It gives the kinds, and never the text itself."""
+"""Finds text that is likely a credential. It gives the kinds, and never the text itself.
+
+The patterns do not come from detect-secrets. Its version 1.5 needs Requests, lacks the
+`github_pat_`, `sk-ant-` and `AIza` forms, and has patterns that take quadratic time.
+"""
 
 import re
 from collections.abc import Iterable

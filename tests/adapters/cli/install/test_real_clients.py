@@ -1,6 +1,9 @@
 """The real Claude Code, Codex and Gemini CLI, signed in nowhere and with their reporting off.
 
-These run only if REAL_CLIENTS names the folder of their commands: see docs/guides/install.md.
+These run only if REAL_CLIENTS names the folder of their commands:
+
+    npm install --prefix ../clients @anthropic-ai/claude-code @openai/codex @google/gemini-cli
+    export REAL_CLIENTS=$PWD/../clients/node_modules/.bin
 """
 
 import os
