@@ -276,3 +276,13 @@ def test_compare_lists_confirmations_numbers_and_formatted_changes(store, dashbo
     listed = dashboard.html(path).partition("</details>")[0]
     assert "<td><del>90</del><ins>70</ins></td>" in listed
     assert "<ins>3 ms</ins>" in listed
+
+
+def test_an_answer_that_is_given_again_on_a_stale_step_is_said_to_be_stale(store, dashboard):
+    session = begin(store)
+    add(store, session, "Load", "50 a second")
+    add(store, session, "Choice", "SQS", "n2")
+    store.call("finalize_thinking", sessionId=session, answer="Use SQS", basedOn=["n3"])
+    store.call("revise_step", sessionId=session, nodeId="n2", newContent="900 a second")
+    said = dashboard.post("give_answer", session, answer="Use NATS")["html"]
+    assert "n3 is stale, so what rests on it is too" in said
