@@ -2,7 +2,8 @@
 
     python -m benchmarks.anchors [held-out] [tuned-on] [agent] [formatted] [speed] [--mistakes]
 
-docs/reference/code.md has the method. It needs git, Node.js, and PyPI and npm on its first run.
+docs/internals/accuracy.md has the method, and --mistakes lists each wrong answer. It needs git,
+Node.js, and PyPI and npm on its first run.
 """
 
 import sys

@@ -3,8 +3,8 @@
     python -m benchmarks.checkers [FOLDER [SET…]]
 
 The sets are not part of this project. FOLDER, or else PUBLIC_CHECKS_PATH, holds a `<set>.jsonl` for
-each and the `score.py` that judges a reply. docs/reference/checks.md has their sources and the
-method.
+each and the `score.py` that judges a reply. docs/internals/accuracy.md has their sources and
+the method.
 """
 
 import os

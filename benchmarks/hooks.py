@@ -1,7 +1,8 @@
-"""What the hooks cost, and when the prompt hook speaks. docs/reference/hooks.md has the method.
+"""What the hooks cost, and when the prompt hook speaks.
 
     python -m benchmarks.hooks [speed] [prompts] [client]
 
+`speed` times each hook from launch to exit. docs/internals/accuracy.md has the method of `prompts`.
 LOCOMO_PATH names LoCoMo's data (see benchmarks/locomo.py), and REAL_CLIENTS the folder of
 Claude Code's command.
 """

@@ -3,7 +3,7 @@
     python -m benchmarks.locomo locomo10.json [EMBEDDING_MODEL]
 
 The data is not part of this project: it is data/locomo10.json in github.com/snap-research/LoCoMo.
-docs/reference/search.md has the method.
+docs/internals/accuracy.md has the method.
 """
 
 import json

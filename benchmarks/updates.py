@@ -2,7 +2,7 @@
 
     python -m benchmarks.updates [tuning | unseen]
 
-The cases are in testkit/updates*.txt, and docs/reference/search.md has the method.
+The cases are in testkit/updates*.txt, and docs/internals/accuracy.md has the method.
 """
 
 import sys

@@ -26,7 +26,7 @@ def file(ann):
 
 
 def write_changes(path, *changes):
-    """By docs/reference/sync.md, without the product's writer."""
+    """By docs/internals/store-format.md, without the product's writer."""
     lines = ['{"format":"thoughtlog-sync","version":1}']
     for change in changes:
         rest = f'"last":true,"change":{json.dumps(change)}}}'
