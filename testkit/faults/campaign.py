@@ -156,7 +156,7 @@ class _Campaign:
                 fault()
         self._await(self._work[-1].done)
         # A family that the workload lacks shows in the counts, and must not keep it waiting.
-        self._await(lambda: self._families() == set(toolbox().families) or min(self._turns) > 50)
+        self._await(lambda: self._families() == set(toolbox().families) or min(self._turns) > 500)
         self._await_calls()
 
     def _await(self, condition: Callable[[], object]) -> None:
