@@ -53,6 +53,8 @@ class Artifacts:
         self.folder = host.settings.artifact_dir
         self._wanted: set[str] = set()
         self._asked_for: set[str] = set()
+        self._owed: set[str] = set()
+        """Large sessions whose drawing has not started, though its thread may have taken it."""
         self._written: dict[str, object] = {}
         self._rests_until: dict[str, float] = {}
         self._changed = Scheduler("artifacts", self._once_quiet)
@@ -74,7 +76,7 @@ class Artifacts:
             self.write(session.id)
         else:
             self._asked_for.add(session.id)
-            self._large.put(session.id, time.monotonic())
+            self._hand_over(session.id)
 
     def write(self, session_id: str) -> None:
         """Draw the files, and put them in place only if no newer state has come meanwhile."""
@@ -95,7 +97,7 @@ class Artifacts:
         # These add to the large ones, which now only wait.
         for session_id in waiting + self._changed.stop():
             self._catch_up(session_id, elsewhere=time.monotonic() > hurry_at)
-        left = list(dict.fromkeys(large + self._large.stop()))
+        left = list(dict.fromkeys([*large, *self._large.stop(), *self._owed.copy()]))
         patience = _EXIT_SECONDS if len(left) <= _WORTH_WAITING_FOR else 0
         deadline = time.monotonic() + patience
         if left:
@@ -175,7 +177,11 @@ class Artifacts:
             if (len(session.nodes) <= _LARGE and not elsewhere) or session.deleted_at is not None:
                 self.write(session_id)
             else:
-                self._large.put(session_id, time.monotonic())
+                self._hand_over(session_id)
+
+    def _hand_over(self, session_id: str) -> None:
+        self._owed.add(session_id)
+        self._large.put(session_id, time.monotonic())
 
     def _write_elsewhere(self, session_id: str) -> None:
         rest = self._rests_until.get(session_id, 0)
@@ -187,9 +193,12 @@ class Artifacts:
             snapshot, started = self._host.now(), time.monotonic()
             session = snapshot.state(SESSION, session_id)
             version = _version(snapshot, session_id)
-            if self._is_current(version, session):
+            is_current = self._is_current(version, session)
+            drawing = None if is_current else self._start_drawing(session_id)
+            self._owed.discard(session_id)
+            if drawing is None:
                 return
-            if self._start_drawing(session_id).wait():
+            if drawing.wait():
                 logger.info("could not write session %s's files to %s", session_id, self.folder)
             else:
                 self._note_written(version, session)
