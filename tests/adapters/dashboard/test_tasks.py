@@ -221,3 +221,14 @@ def test_the_board_shows_a_handoff(store, dashboard):
     store.call("update_tasks", id=dropped, status="cancelled", note="Not needed")
     lanes = "Ready 1 Whole for ann.*<b>Mind</b>.*Done 1.*Result It runs.*Because Not needed"
     assert re.search(lanes, text_of(dashboard.html(f"tasks?task={whole}", trusted=False)))
+
+
+def test_the_diagram_has_subtasks_beside_dependencies(store, dashboard):
+    whole = {"key": "whole", "description": "Move refunds"}
+    plan(store, whole, {"description": "Map the codes", "parent": "whole"}, "Stands alone")
+    drawn = dashboard.html("tasks?show=diagram")
+    assert [text in drawn for text in ("Move refunds", "Map the codes", "Stands alone")] == [
+        True,
+        True,
+        False,
+    ]
