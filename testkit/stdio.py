@@ -28,7 +28,8 @@ def environment(**settings: object) -> dict[str, str]:
 
 @contextmanager
 def scratch() -> Iterator[Path]:
-    with TemporaryDirectory(prefix="thoughtlog-bench-") as folder:
+    # The process that draws a large session may outlive its server, and still be writing here.
+    with TemporaryDirectory(prefix="thoughtlog-bench-", ignore_cleanup_errors=True) as folder:
         yield Path(folder)
 
 
