@@ -163,6 +163,8 @@ def repeatable_reads(calls: Sequence[Sent], redacted_at: int) -> list[Sent]:
         # Otherwise it read its connection's session, which a new connection does not have.
         and ("sessionId" in sent.arguments or "sessionId" not in sent.result)
         and (sent.tool not in _MEASURE_TEXTS or _seen(sent) >= redacted_at)
+        # An export escapes the token that takes the secret's place, and states its own size.
+        and SECRET not in sent.result.get("document", "")
     ]
     return sorted(reads, key=_seen)
 
