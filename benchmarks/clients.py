@@ -88,8 +88,7 @@ async def _turn(port: int, clients: int, waits: list[float]) -> float:
             await client.call("add_thought", _step(session))
             waits.append(time.perf_counter() - sent)
 
-    crowd = [_Client(*await asyncio.open_connection("127.0.0.1", port)) for _ in range(clients)]
-    sessions = [await client.begin() for client in crowd]
+    crowd, sessions = await _crowd(port, clients)
     started = time.perf_counter()
     await asyncio.gather(*map(work, crowd, sessions))
     seconds = time.perf_counter() - started
@@ -109,10 +108,19 @@ async def _paced(port: int, clients: int) -> list[float]:
             waits.append(time.perf_counter() - sent)
         client.writer.close()
 
-    crowd = [_Client(*await asyncio.open_connection("127.0.0.1", port)) for _ in range(clients)]
-    sessions, waits = [await client.begin(_PACED_STEPS) for client in crowd], list[float]()
+    crowd, sessions = await _crowd(port, clients, _PACED_STEPS)
+    waits: list[float] = []
     await asyncio.gather(*map(work, crowd, sessions, count()))
     return waits
+
+
+async def _crowd(port: int, size: int, steps: int = 0) -> tuple[list["_Client"], list[str]]:
+    """Each connects when its turn comes, since the server closes a connection that says nothing."""
+    crowd, sessions = [], []
+    for _ in range(size):
+        crowd.append(_Client(*await asyncio.open_connection("127.0.0.1", port)))
+        sessions.append(await crowd[-1].begin(steps))
+    return crowd, sessions
 
 
 def _p99(waits: list[float]) -> str:
