@@ -20,14 +20,19 @@ def everything(store):
 def test_a_backup_taken_under_four_writers_opens_and_verifies(connect, cli, run, tmp_path, backend):
     store, copy, stop = connect(**backend), tmp_path / "a copy", threading.Event()
     session = store.call("thinking_start_session", task_description="Back up")["session_id"]
+    under_way = threading.Barrier(5, timeout=60)
 
     def write(writer):
-        while add(writer, session, "One more") and not stop.wait(0.02):
-            pass
+        add(writer, session, "Before the backup")
+        under_way.wait()
+        while not stop.wait(0.02):
+            add(writer, session, "Perhaps during it")
+        add(writer, session, "After it")
 
     with ThreadPoolExecutor(4) as pool:
         writers = [pool.submit(write, connect(**backend)) for _ in range(4)]
         try:
+            under_way.wait()
             done = cli("backup", copy, "--json", **backend).json
         finally:
             stop.set()
