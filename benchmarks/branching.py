@@ -40,17 +40,17 @@ def _revisions() -> Iterator[Figure]:
         with Client(SESSION_DIR=store_of(MILLION)) as large:
             alone, crowded = medians(
                 _ROUNDS,
-                _revising(small, add_sessions(empty, _ROUNDS, 20), 20, 10),
-                _revising(large, add_sessions(store_of(MILLION), _ROUNDS, 20), 20, 10),
+                revising(small, add_sessions(empty, _ROUNDS, 20), 20, 10),
+                revising(large, add_sessions(store_of(MILLION), _ROUNDS, 20), 20, 10),
             )
         yield within("Revision in 1,000,000 records, against a small store", crowded, alone, 1.5)
         sizes = (10, 100, 1_000)
-        rivals = [_revising(small, add_sessions(empty, _ROUNDS, 1_100), 1_100, n) for n in sizes]
+        rivals = [revising(small, add_sessions(empty, _ROUNDS, 1_100), 1_100, n) for n in sizes]
         times = ", ".join(map(duration, medians(_ROUNDS, *rivals)))
         yield Figure("Revision that makes 10, 100, 1,000 of 1,100 steps stale", times)
 
 
-def _revising(server: Client, sessions: list[str], steps: int, stale: int) -> Callable[[], object]:
+def revising(server: Client, sessions: list[str], steps: int, stale: int) -> Callable[[], object]:
     for session in sessions:
         server.call("why", sessionId=session, nodeId="n2")
     waiting, step = iter(sessions), f"n{steps - stale}"

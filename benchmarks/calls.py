@@ -45,29 +45,29 @@ def latencies() -> dict[tuple[str, int], float]:
             return stack.enter_context(Client(*command, SESSION_DIR=folder))
 
         rivals = {
-            ("floor", 0): _adding(server(python_peer("floor")), ["0" * 36], 2, _CALLS),
-            ("sequential", 0): _sequential(server()),
-            ("reference", 0): _sequential(server(node_peer("server-sequential-thinking"))),
+            ("floor", 0): adding(server(python_peer("floor")), ["0" * 36], 2, _CALLS),
+            ("sequential", 0): thinking(server()),
+            ("reference", 0): thinking(server(node_peer("server-sequential-thinking"))),
         }
         for records in STORE_SIZES:
             folder = store_of(records)
             sessions = add_sessions(folder, _CALLS // _SHORT, 1)
-            rivals["store", records] = _adding(server(folder=folder), sessions, 2, _SHORT)
+            rivals["store", records] = adding(server(folder=folder), sessions, 2, _SHORT)
         for steps in SESSION_SIZES:
             folder = stack.enter_context(scratch())
             # Each session grows by a fifth at most.
             each = min(max(steps // 5, 10), _CALLS)
             sessions = add_sessions(folder, _CALLS // each, steps - 1)
-            rivals["session", steps] = _adding(server(folder=folder), sessions, steps, each)
+            rivals["session", steps] = adding(server(folder=folder), sessions, steps, each)
         return dict(zip(rivals, medians(_CALLS, *rivals.values()), strict=True))
 
 
-def _adding(server: Client, sessions: list[str], first: int, each: int) -> Callable[[], object]:
+def adding(server: Client, sessions: list[str], first: int, each: int) -> Callable[[], object]:
     steps = iter([thought(one, first + added) for one in sessions for added in range(each)])
     return lambda: server.call("add_thought", **next(steps))
 
 
-def _sequential(server: Client) -> Callable[[], object]:
+def thinking(server: Client) -> Callable[[], object]:
     numbers = itertools.count(1)
 
     def think() -> object:

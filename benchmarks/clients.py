@@ -33,7 +33,7 @@ from thoughtlog.adapters.host.settings import Settings
 from thoughtlog.adapters.runtime.wiring import Runtime
 from thoughtlog.kernel.wording import counted
 
-_CROWDS = (1, 8, 48)
+CROWDS = (1, 8, 48)
 _TURNS, _SECONDS_A_TURN = 3, 1.5
 _PAUSE, _PACED_CALLS, _PACED_STEPS = 2, 6, 30
 _CONTENDED_CALLS = 300
@@ -52,16 +52,16 @@ def run() -> Iterator[Figure]:
             )
         else:
             yield Figure("Clients on PostgreSQL", "not measured: it is not installed")
-        ports = {_PEER: stack.enter_context(_server(python_peer("empty_http"), environment()))}
+        ports = {_PEER: stack.enter_context(http_server(python_peer("empty_http"), environment()))}
         for store, environ in stores.items():
             command = [*THOUGHTLOG, "serve", "--http", "--port", "0"]
-            ports[store] = stack.enter_context(_server(command, environ))
-        for clients in _CROWDS:
+            ports[store] = stack.enter_context(http_server(command, environ))
+        for clients in CROWDS:
             yield from _throughput(ports, clients)
         for store, environ in stores.items():
-            waits = asyncio.run(_paced(ports[store], _CROWDS[-1]))
+            waits = asyncio.run(paced_turn(ports[store], CROWDS[-1]))
             result = f"median {duration(statistics.median(waits))}, p99 {_p99(waits)}"
-            yield Figure(f"{_CROWDS[-1]} HTTP clients that pause {_PAUSE} s, {store}", result)
+            yield Figure(f"{CROWDS[-1]} HTTP clients that pause {_PAUSE} s, {store}", result)
             held = _lock_held(environ)
             result = f"{1 / held:,.0f} calls a second (the lock is held {duration(held)})"
             yield Figure(f"Ceiling of one log's writer, {store}", result)
@@ -72,7 +72,7 @@ def _throughput(ports: dict[str, int], clients: int) -> Iterator[Figure]:
     seconds = dict.fromkeys(ports, 0.0)
     for _ in range(_TURNS):
         for name, port in ports.items():
-            seconds[name] += asyncio.run(_turn(port, clients, waits[name]))
+            seconds[name] += asyncio.run(crowded_turn(port, clients, waits[name]))
     rates = {name: len(waits[name]) / seconds[name] for name in ports}
     for name in list(ports)[1:]:
         result = f"{rates[name]:,.0f} calls a second, p99 {_p99(waits[name])}"
@@ -80,7 +80,7 @@ def _throughput(ports: dict[str, int], clients: int) -> Iterator[Figure]:
         yield Figure(f"{counted(clients, 'HTTP client')}, {name}", f"{result} ({beside})")
 
 
-async def _turn(port: int, clients: int, waits: list[float]) -> float:
+async def crowded_turn(port: int, clients: int, waits: list[float]) -> float:
     """Adds each call's time to `waits`, and gives the time of them all."""
 
     async def work(client: _Client, session: str) -> None:
@@ -98,7 +98,7 @@ async def _turn(port: int, clients: int, waits: list[float]) -> float:
     return seconds
 
 
-async def _paced(port: int, clients: int) -> list[float]:
+async def paced_turn(port: int, clients: int) -> list[float]:
     async def work(client: _Client, session: str, number: int) -> None:
         await asyncio.sleep(_PAUSE * number / clients)
         for _ in range(_PACED_CALLS):
@@ -168,7 +168,7 @@ class _Client:
 
 
 @contextmanager
-def _server(command: Sequence[str], environ: dict[str, str]) -> Iterator[int]:
+def http_server(command: Sequence[str], environ: dict[str, str]) -> Iterator[int]:
     with subprocess.Popen(command, env=environ, stderr=subprocess.PIPE, text=True) as process:
         try:
             assert process.stderr

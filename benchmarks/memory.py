@@ -12,7 +12,7 @@ import os
 import random
 import shutil
 import string
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -95,8 +95,9 @@ def _flush(path: Path) -> None:
         os.fsync(file.fileno())
 
 
-def _beside(ours: Client, peer: Client, peer_file: Path, floor: Client) -> Iterator[Figure]:
-    numbers, draw = count(ENTITIES), random.Random(2)
+def common_calls(entities: int, floor: Client | None = None) -> list[Callable[[Client], None]]:
+    """One that creates, one that observes and one that searches. The floor's replies are empty."""
+    numbers, draw = count(entities), random.Random(2)
 
     def create(client: Client) -> None:
         entity = {"name": name_of(next(numbers)), "entityType": "note", "observations": ["new"]}
@@ -104,13 +105,15 @@ def _beside(ours: Client, peer: Client, peer_file: Path, floor: Client) -> Itera
         assert client is floor or reply["entities"]
 
     def observe(client: Client) -> None:
-        item = {"entityName": name_of(draw.randrange(ENTITIES)), "contents": [f"{draw.random()}"]}
+        item = {"entityName": name_of(draw.randrange(entities)), "contents": [f"{draw.random()}"]}
         reply = client.call("add_observations", observations=[item])
         assert client is floor or reply["results"]
 
-    def search(client: Client) -> None:
-        _search(client, draw.randrange(ENTITIES))
+    return [create, observe, lambda client: _search(client, draw.randrange(entities))]
 
+
+def _beside(ours: Client, peer: Client, peer_file: Path, floor: Client) -> Iterator[Figure]:
+    create, observe, search = common_calls(ENTITIES, floor)
     for label, work, least in [
         ("create_entities", create, 200),
         ("add_observations", observe, 200),

@@ -12,7 +12,7 @@ import random
 import shutil
 import sqlite3
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from itertools import count
 
@@ -45,27 +45,38 @@ def _fill(peer: sqlite3.Connection, records: int) -> None:
         peer.executemany("INSERT INTO steps VALUES (?)", ((text(n),) for n in range(records)))
 
 
-def _searching(ours: Client, peer: sqlite3.Connection, records: int) -> Iterator[Figure]:
-    draw, numbers = random.Random(1), count(2)
-    queries = [text(draw.randrange(records)).split()[5:10] for _ in range(_ROUNDS)]
-    our_queries, peer_queries = iter(queries), iter(queries)
+def queries_for(records: int) -> list[list[str]]:
+    draw = random.Random(1)
+    return [text(draw.randrange(records)).split()[5:10] for _ in range(_ROUNDS)]
 
-    def recall() -> None:
-        assert len(ours.call("recall", query=" ".join(next(our_queries)))["hits"]) == 10
+
+def recall(server: Client, words: list[str]) -> None:
+    assert len(server.call("recall", query=" ".join(words))["hits"]) == 10
+
+
+def writing_and_finding(server: Client) -> Callable[[], None]:
+    session_id, numbers = server.call("begin_thinking", problem="New")["sessionId"], count(2)
+
+    def write_and_find() -> None:
+        step = thought(session_id, number := next(numbers)) | {"content": f"x{number}q"}
+        server.call("add_thought", **step)
+        assert len(server.call("recall", query=step["content"])["hits"]) == 1
+
+    return write_and_find
+
+
+def _searching(ours: Client, peer: sqlite3.Connection, records: int) -> Iterator[Figure]:
+    queries = queries_for(records)
+    our_queries, peer_queries = iter(queries), iter(queries)
 
     def match() -> None:
         assert len(peer.execute(_SEARCH, [" OR ".join(next(peer_queries))]).fetchall()) == 10
 
-    def write_and_find() -> None:
-        step = thought(session_id, number := next(numbers)) | {"content": f"x{number}q"}
-        ours.call("add_thought", **step)
-        assert len(ours.call("recall", query=step["content"])["hits"]) == 1
-
-    took = timed(lambda: ours.call("recall", query=" ".join(queries[0])))
+    took = timed(lambda: recall(ours, queries[0]))
     yield Figure("First `recall` of a new process", duration(took), "within 1 s", took <= 1)
-    yield faster("Five-word `recall`, against FTS5", *medians(_ROUNDS, recall, match), 1)
-    session_id = ours.call("begin_thinking", problem="New")["sessionId"]
-    [took] = medians(_ROUNDS, write_and_find)
+    times = medians(_ROUNDS, lambda: recall(ours, next(our_queries)), match)
+    yield faster("Five-word `recall`, against FTS5", *times, 1)
+    [took] = medians(_ROUNDS, writing_and_finding(ours))
     yield Figure("`add_thought`, then a `recall` that finds it", duration(took))
     used = ours.memory()
     yield Figure("Resident memory after those", f"{used:.0f} MB", "under 150 MB", used < 150)

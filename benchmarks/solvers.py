@@ -111,7 +111,7 @@ PROBLEMS: list[tuple[str, str, Callable[[random.Random], Arguments]]] = [
 
 def run() -> Iterator[Figure]:
     for measure, tool, make in PROBLEMS:
-        outcomes = [_solve(tool, make(random.Random(seed))) for seed in _SEEDS]
+        outcomes = [solve(tool, make(random.Random(seed))) for seed in _SEEDS]
         slowest, whole = max(taken for taken, _ in outcomes), all(exact for _, exact in outcomes)
         result = duration(slowest) + ("" if whole else ", not complete")
         yield Figure(
@@ -120,7 +120,7 @@ def run() -> Iterator[Figure]:
     yield from _past_the_budget()
 
 
-def _solve(tool: str, arguments: Arguments) -> tuple[float, bool]:
+def solve(tool: str, arguments: Arguments) -> tuple[float, bool]:
     with scratch() as folder, Client(SESSION_DIR=folder) as server:
         started = time.perf_counter()
         reply = server.request("tools/call", {"name": tool, "arguments": arguments})

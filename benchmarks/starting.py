@@ -22,17 +22,17 @@ _ROUNDS = 15
 def run() -> Iterator[Figure]:
     stores = {"a small store": store_of(50), "1,000,000 records": store_of(MILLION)}
     rivals = {
-        "sdk": partial(_until_listed, python_peer("empty")),
-        "node": partial(_until_listed, node_peer("server-sequential-thinking")),
-        "all": partial(_until_listed, THOUGHTLOG, SESSION_DIR=store_of(50), THOUGHTLOG_TOOLS="all"),
+        "sdk": partial(until_listed, python_peer("empty")),
+        "node": partial(until_listed, node_peer("server-sequential-thinking")),
+        "all": partial(until_listed, THOUGHTLOG, SESSION_DIR=store_of(50), THOUGHTLOG_TOOLS="all"),
     }
     for size, folder in stores.items():
         [session] = add_sessions(folder, 1, 50)
         rivals[f"Start to `tools/list`, {size}"] = partial(
-            _until_listed, THOUGHTLOG, SESSION_DIR=folder
+            until_listed, THOUGHTLOG, SESSION_DIR=folder
         )
-        rivals[f"`thoughtlog sessions`, {size}"] = partial(_command, folder, "sessions")
-        rivals[f"`thoughtlog show`, {size}"] = partial(_command, folder, "show", session[:8])
+        rivals[f"`thoughtlog sessions`, {size}"] = partial(until_exit, folder, "sessions")
+        rivals[f"`thoughtlog show`, {size}"] = partial(until_exit, folder, "show", session[:8])
     rounds = [[rival() for rival in rivals.values()] for _ in range(_ROUNDS)]
     found = dict(zip(rivals, map(statistics.median, zip(*rounds, strict=True)), strict=True))
     sdk, node, everything = found.pop("sdk"), found.pop("node"), found.pop("all")
@@ -44,23 +44,23 @@ def run() -> Iterator[Figure]:
         ("Start, against a Node.js server", found["Start to `tools/list`, a small store"], node),
     ]:
         yield Figure(measure, f"{ours / peer:.2f}× ({duration(ours)} against {duration(peer)})")
-    held = _memory_in_use(store_of(MILLION))
+    held = memory_in_use(store_of(MILLION))
     yield Figure("Resident memory, 1,000,000 records", f"{held:.0f} MB", "under 150 MB", held < 150)
 
 
-def _until_listed(command: Sequence[str], **settings: object) -> float:
+def until_listed(command: Sequence[str], **settings: object) -> float:
     started = time.perf_counter()
     with Client(command, **settings) as server:
         server.request("tools/list")
         return time.perf_counter() - started
 
 
-def _command(folder: Path, *arguments: str) -> float:
+def until_exit(folder: Path, *arguments: str) -> float:
     command, settings = [*THOUGHTLOG, *arguments], environment(SESSION_DIR=folder)
     return timed(lambda: subprocess.run(command, env=settings, check=True, capture_output=True))
 
 
-def _memory_in_use(folder: Path) -> float:
+def memory_in_use(folder: Path) -> float:
     sessions, most = add_sessions(folder, 600, 50), 0.0
     with Client(SESSION_DIR=folder) as server:
         for number, session in enumerate(sessions):

@@ -23,7 +23,7 @@ from testkit.histories import MILLION, store_of, thought
 from testkit.stdio import THOUGHTLOG, Client, environment, scratch
 
 _STEPS = 3_000
-_WRITERS = 8
+WRITERS = 8
 _PAUSE = 0.01
 _ROUNDS, _CALLS = 5, 60
 
@@ -63,14 +63,14 @@ def size() -> Iterator[Figure]:
 
 def writers() -> Iterator[Figure]:
     with scratch() as folder, ExitStack() as stack:
-        clients = [stack.enter_context(Client(SESSION_DIR=folder)) for _ in range(_WRITERS)]
+        clients = [stack.enter_context(Client(SESSION_DIR=folder)) for _ in range(WRITERS)]
         own = [one.call("begin_thinking", problem="Who waits?")["sessionId"] for one in clients]
-        for name, sessions in (("a session each", own), ("one session", own[:1] * _WRITERS)):
-            _round(clients, sessions)
+        for name, sessions in (("a session each", own), ("one session", own[:1] * WRITERS)):
+            writing_round(clients, sessions)
             alone, together = [], []
             for _ in range(_ROUNDS):
-                alone += _round(clients[:1], sessions)
-                together += _round(clients, sessions)
+                alone += writing_round(clients[:1], sessions)
+                together += writing_round(clients, sessions)
             yield within(
                 f"8 writers 10 ms apart, {name}: p99 against one writer's median",
                 statistics.quantiles(together, n=100)[98],
@@ -79,7 +79,7 @@ def writers() -> Iterator[Figure]:
             )
 
 
-def _round(clients: Sequence[Client], sessions: Sequence[str]) -> list[float]:
+def writing_round(clients: Sequence[Client], sessions: Sequence[str]) -> list[float]:
     def write(client: Client, session: str) -> Iterator[float]:
         for _ in range(_CALLS):
             yield timed(partial(client.call, "add_thought", **thought(session, 2)))

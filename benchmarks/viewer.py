@@ -53,13 +53,13 @@ _CLICK = """async () => {
 def run() -> Iterator[Figure]:
     with scratch() as folder, Client(SESSION_DIR=folder) as server:
         small, large = sprawl(server, 20), sprawl(server, 1000)
-        size = _export(folder, small).stat().st_size
+        size = export(folder, small).stat().st_size
         yield Figure("Page of 20 steps", f"{size / 1000:.0f} KB", "under 100 KB", size < 100_000)
         yield from _in_chromium(folder, server, small, large)
         yield from _writes(server, small, large)
 
 
-def _export(folder: Path, session: str) -> Path:
+def export(folder: Path, session: str) -> Path:
     path = folder / f"{session}.html"
     command = [*THOUGHTLOG, "export", session, "-o", str(path)]
     subprocess.run(command, env=environment(SESSION_DIR=folder), check=True, capture_output=True)
@@ -100,13 +100,13 @@ def _in_chromium(folder: Path, server: Client, small: str, large: str) -> Iterat
 
 
 def _large_page(page: Any, folder: Path, session: str) -> Iterator[Figure]:
-    address = _export(folder, session).as_uri()
+    address = export(folder, session).as_uri()
 
     def open_page() -> None:
         page.goto(address)
         seconds_until_painted(page, "n1")
 
-    writing, opening = medians(5, lambda: _export(folder, session), open_page)
+    writing, opening = medians(5, lambda: export(folder, session), open_page)
     result = f"{duration(writing + opening)} ({duration(opening)} of it in Chromium)"
     yield Figure("Export 1,000 steps and show them", result, "under 3 s", writing + opening < 3)
     for measure, step in (("at reading size", 30), ("all in view", 2)):

@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 THOUGHTLOG = [sys.executable, "-m", "thoughtlog"]
+_KEPT = ("PATH", "HOME", "USERPROFILE", "SYSTEMROOT", "TMPDIR", "PYTHONPATH", "PYTHONPYCACHEPREFIX")
 _HELLO = {
     "protocolVersion": "2025-06-18",
     "capabilities": {},
@@ -20,8 +21,7 @@ _HELLO = {
 
 def environment(**settings: object) -> dict[str, str]:
     """Bytecode caching stays on, as it is for an installed package."""
-    kept = ("PATH", "HOME", "USERPROFILE", "SYSTEMROOT", "TMPDIR", "PYTHONPYCACHEPREFIX")
-    inherited = {name: os.environ[name] for name in kept if name in os.environ}
+    inherited = {name: os.environ[name] for name in _KEPT if name in os.environ}
     inherited["THOUGHTLOG_WORKSPACE"] = "none"  # else it would be this repository
     return inherited | {name: str(value) for name, value in settings.items()}
 

@@ -1,28 +1,18 @@
 """The first release, taken from git, serves the same store as this one."""
 
-import subprocess
-import tarfile
-from io import BytesIO
-
 import pytest
 
-from testkit.connections import ROOT, Remote, environment
+from testkit.connections import Remote, environment
 from testkit.graphs import Graph, plan
+from testkit.release import RELEASE, unpack_release
 from tests.adapters.tools.memory.graphs import create, entity, graph, observe
 from thoughtlog.kernel.log.port import rows
-
-RELEASE = "067407d"
 
 
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
-    folders = ["src", "kernel", "projections", "adapters"]
-    archive = subprocess.run(["git", "archive", RELEASE, *folders], cwd=ROOT, capture_output=True)
-    if archive.returncode:
+    if not unpack_release(folder := tmp_path_factory.mktemp("release")):
         pytest.skip(f"this checkout lacks the commit {RELEASE}")
-    folder = tmp_path_factory.mktemp("release")
-    with tarfile.open(fileobj=BytesIO(archive.stdout)) as files:
-        files.extractall(folder, filter="data")
     return folder / "src"
 
 
