@@ -3,6 +3,7 @@
 import asyncio
 import threading
 import uuid
+from contextlib import contextmanager
 from functools import partial
 from http.client import HTTPConnection
 from json import loads
@@ -26,6 +27,23 @@ FORM = "application/x-www-form-urlencoded"
 _AXE = """async () => (await axe.run({resultTypes: ["violations"]})).violations
   .filter(({impact}) => ["serious", "critical"].includes(impact))
   .flatMap(({id, nodes}) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`))"""
+_COUNT_SENDING = """() => {
+  if ("sending" in window) return;
+  const plain = send;
+  window.sending = 0;
+  send = (form) => (sending++, plain(form).finally(() => sending--));
+}"""
+
+
+@contextmanager
+def answered(page):
+    """Waits for the answer to any form that is sent within, and for the page that follows it.
+
+    A live update can show the change sooner, while the form's dialog still takes every key.
+    """
+    page.evaluate(_COUNT_SENDING)
+    yield
+    page.wait_for_function("() => !sending")
 
 
 def serious_violations(page):

@@ -8,6 +8,7 @@ _BOXES = """cards => Object.fromEntries(cards.map(card => {
     const {x, y, width, height} = card.querySelector(".frame").getBoundingClientRect();
     return [card.dataset.key, [x, y, width, height].map(Math.round)];
 }))"""
+_NEXT_FRAME = "() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 _UNTIL_PAINTED = """async key => {
     const frame = () => new Promise(requestAnimationFrame), end = Date.now() + 30_000;
     while (!document.querySelector(`.card[data-key=${key}]`)) {
@@ -40,6 +41,7 @@ def keys(page, selector=""):
 
 
 def boxes(page):
+    page.evaluate(_NEXT_FRAME)  # the camera follows a change of size only when that is drawn
     return page.locator(".card:visible").evaluate_all(_BOXES)
 
 

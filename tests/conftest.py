@@ -1,5 +1,6 @@
 """Within one test, every fixture here reaches the same temporary store."""
 
+import math
 import os
 from contextlib import ExitStack, closing
 
@@ -9,6 +10,7 @@ from hypothesis import HealthCheck, settings
 from testkit.connections import Local, Remote, environment, run_command
 from testkit.postgres import Postgres, find_programs
 from testkit.tuning import tune
+from thoughtlog.adapters.exporters import artifacts
 
 pytest_plugins = ["tests.selection"]
 
@@ -23,6 +25,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 # For what reads the process's own environment: else this repository would be its workspace.
 os.environ["THOUGHTLOG_WORKSPACE"] = "none"
+# Here a session's files are drawn for a reply or by `close`, and never behind a test's back.
+artifacts._QUIET_SECONDS = artifacts._DRAWING_AT_EXIT = math.inf
+# A busy machine must not run into a time limit. A test of one sets its own.
+_PATIENT = {
+    "MAX_OPERATION_TIME": 100_000,
+    "THOUGHTLOG_LOCK_TIMEOUT": 100,
+    "THOUGHTLOG_SOLVER_SECONDS": 100,
+}
 
 
 @pytest.fixture
@@ -37,7 +47,7 @@ def connect(tmp_path, cleanup):
     """`connect(agent, **settings)` opens a connection within this process."""
 
     def open_one(agent="tester", **variables):
-        connection = Local(environment(tmp_path, **variables), agent)
+        connection = Local(environment(tmp_path, **_PATIENT | variables), agent)
         cleanup.callback(connection.close)
         return connection
 
@@ -54,7 +64,7 @@ def serve(tmp_path, cleanup):
     """`serve(mode, **settings)` starts a server process and the SDK's client."""
 
     def start(mode="legacy", **variables):
-        connection = Remote(environment(tmp_path, **variables), mode)
+        connection = Remote(environment(tmp_path, **_PATIENT | variables), mode)
         cleanup.callback(connection.close)
         return connection
 

@@ -21,6 +21,7 @@ from testkit.faults.processes import ALL_LONG, Process, Server
 from testkit.faults.stores import Database, Lmdb, Store, stop_holder
 from testkit.faults.syncing import Syncing
 from testkit.faults.workload import Common, Writer
+from testkit.folders import files_holding
 from testkit.mock_exa import MockExa
 from testkit.postgres import Postgres
 from testkit.stdio import environment
@@ -284,9 +285,8 @@ class _Campaign:
         backup = self._command("verify", "--replay", "--head", self._backup_head, environ=copy)
         verdict = self._command("verify", "--head", backup["head"])
         problems += self._syncing.check()
-        for path in self._folder.glob("*/**/*"):
-            if path.is_file() and checker.SECRET.encode() in path.read_bytes():
-                problems.append(f"not redacted: {path}")
+        for folder in self._folder.glob("*/"):
+            problems += [f"not redacted: {path}" for path in files_holding(folder, checker.SECRET)]
         rmtree(self._folder / "store" / "thoughtlog" / "derived", ignore_errors=True)
         reads = checker.repeatable_reads(calls, verdict["redactions"][-1]["position"])
         with Server(self._environ, self._errors) as server:

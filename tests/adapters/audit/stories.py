@@ -40,14 +40,3 @@ def tell_story(store):
     store.call("get_session", sessionId=session)
     store.refused("add_thought", sessionId=session)
     return session
-
-
-def files_holding(folder, *texts):
-    """In any case, in the name or in the bytes."""
-    wanted = [text.lower().encode() for text in texts]
-    return [
-        path
-        for path in folder.rglob("*")
-        if path.is_file()
-        and any(one in (path.name.encode() + path.read_bytes()).lower() for one in wanted)
-    ]

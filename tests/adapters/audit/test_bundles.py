@@ -6,8 +6,9 @@ from hashlib import sha256
 import msgspec
 import pytest
 
+from testkit.folders import files_holding
 from testkit.replies import without
-from tests.adapters.audit.stories import add, begin, files_holding, read, revise, tell_story
+from tests.adapters.audit.stories import add, begin, read, revise, tell_story
 from thoughtlog.adapters.runtime.importing import import_file
 from thoughtlog.kernel import Refusal
 from thoughtlog.kernel.log import clock

@@ -6,7 +6,8 @@ from contextlib import closing
 
 import pytest
 
-from tests.adapters.audit.stories import add, begin, files_holding, tell_story
+from testkit.folders import files_holding
+from tests.adapters.audit.stories import add, begin, tell_story
 from tests.adapters.stores.records import append
 from thoughtlog.adapters.audit.copying import copy_log, copy_to_folder
 from thoughtlog.adapters.stores.lmdb_log import LmdbLog

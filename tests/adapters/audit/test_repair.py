@@ -7,8 +7,9 @@ from random import Random
 import pytest
 
 from testkit.faults import bits
+from testkit.folders import files_holding
 from testkit.postgres import execute
-from tests.adapters.audit.stories import add, begin, files_holding, read, tell_story
+from tests.adapters.audit.stories import add, begin, read, tell_story
 from tests.adapters.audit.test_verify import tamper
 from thoughtlog.adapters.stores.lmdb_file import filing_key, position_key
 from thoughtlog.kernel.log.port import unchecked_rows

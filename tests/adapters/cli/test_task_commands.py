@@ -3,6 +3,8 @@
 import json
 from functools import partial
 
+from tests.adapters.tools.tasks.boards import claim_and_let_lapse
+
 
 def add(run, *arguments):
     return run("task", "add", *arguments, "--json").json["tasks"][0]["id"][:8]
@@ -83,7 +85,7 @@ def test_confirming_a_task_keeps_code_that_moved_and_drops_code_that_is_gone(run
 
 def test_a_note_does_not_renew_a_lease_that_has_lapsed(run, store):
     task = add(run, "Write docs")
-    store.call("next_task", agent="worker", leaseSeconds=0.001)
+    claim_and_let_lapse(store, agent="worker")
     run("task", "note", task, "Any news?")
     [ready] = store.call("list_tasks", ready=True)["tasks"]
     assert ready["status"] == "todo"

@@ -5,6 +5,8 @@ import re
 from markupsafe import Markup
 from playwright.sync_api import expect
 
+from testkit.dashboard import answered
+
 
 def keep(agent, text, **fields):
     return agent.call("remember", text=text, **fields)["facts"][0]["id"]
@@ -20,8 +22,15 @@ def decide(agent, problem, text, **fields):
     return agent.call("record_reasoning", problem=problem, steps=[step], answer=text)["sessionId"]
 
 
+def go(page, section):
+    page.get_by_role("navigation", name="Sections").get_by_role("link", name=section).click()
+    expect(page.get_by_role("heading", level=1)).to_have_text(section)
+
+
 def act(within, label):
-    within.get_by_role("button", name=re.compile(f"^{label}(:|$)")).press("Enter")
+    button = within.get_by_role("button", name=re.compile(f"^{label}(:|$)"))
+    with answered(button.page):
+        button.press("Enter")
 
 
 def submit(dashboard, **fields):
@@ -30,7 +39,8 @@ def submit(dashboard, **fields):
     for label, text in fields.items():
         form.get_by_label(re.compile(rf"^\s*{label}")).and_(form.locator("[name]")).fill(text)
     expect(form.locator("[aria-busy], [aria-disabled]")).to_have_count(0)
-    form.locator("[data-label]").press("Enter")
+    with answered(dashboard.page):
+        form.locator("[data-label]").press("Enter")
 
 
 def text_of(html):

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from testkit.connections import COMMAND, environment
 from testkit.dashboard import PERSON
-from tests.adapters.dashboard.lists import plan
+from tests.adapters.dashboard.lists import go, plan
 from thoughtlog.adapters.dashboard.refusals import for_person
 from thoughtlog.adapters.host.toolbox import toolbox
 
@@ -119,7 +119,7 @@ def test_a_person_and_a_real_client_work_together_on_postgres(
     grounds = [f"{session}#n1"]
     agent.call("remember", facts=[{"text": "One broker is enough", "basedOn": grounds}])
     agent.call("plan_tasks", tasks=[{"description": "Order one broker", "basedOn": grounds}])
-    page.get_by_role("link", name="Sessions", exact=True).click()
+    go(page, "Sessions")
     page.get_by_role("link", name="Load", exact=True).click()
     page.locator(".card .frame").click()
     page.get_by_role("button", name="Revise: n1").click()
@@ -132,7 +132,7 @@ def test_a_person_and_a_real_client_work_together_on_postgres(
     form.locator("textarea").fill("Three brokers are needed")
     page.keyboard.press("Control+Enter")
     expect(said).to_contain_text("Replaced")
-    page.get_by_role("link", name="Tasks", exact=True).click()
+    go(page, "Tasks")
     page.get_by_role("link", name="Order one broker").click()
     page.get_by_role("button", name="Finish").click()
     page.keyboard.press("Control+Enter")

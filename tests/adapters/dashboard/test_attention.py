@@ -9,8 +9,9 @@ from playwright.sync_api import expect
 from testkit import sample_sessions
 from testkit.dashboard import PERSON
 from testkit.graphs import chain
-from tests.adapters.dashboard.lists import cards, decide, keep, plan, text_of
-from tests.adapters.workspace.conftest import folder, repo  # noqa: F401
+from tests.adapters.dashboard.lists import act, cards, decide, keep, plan, submit, text_of
+from tests.adapters.tools.tasks.boards import claim_and_let_lapse
+from tests.adapters.workspace.conftest import POOL, folder, repo  # noqa: F401
 from thoughtlog.projections.queries import outlines
 from thoughtlog.projections.queries.outlines import Outlines
 from thoughtlog.projections.queries.stale import stale_reasoning, stale_work
@@ -137,7 +138,7 @@ def test_a_fact_that_may_be_overtaken_leaves_when_it_is_reaffirmed(store, dashbo
 
 def test_stuck_tasks_are_blocked_lapsed_or_wait_on_a_cancelled_one(store, dashboard):
     plan(store, "Profile it")
-    store.call("next_task", agent="worker-1", leaseSeconds=0.001)
+    claim_and_let_lapse(store, agent="worker-1")
     blocked, dropped = plan(store, "Publish", priority="high"), plan(store, "Write the guide")
     plan(store, "Translate", dependsOn=[dropped])
     plan(store, "Announce", dependsOn=[blocked])
@@ -216,7 +217,9 @@ def test_a_person_clears_the_page_from_the_page(repo, connect, dashboard):  # no
     )
     expect(page.get_by_text("Nothing needs you")).to_be_visible()
 
-    repo.edit("retry_limit", "attempts")
+    # In one step, or the dashboard might record a verdict on the emptied file.
+    (edited := repo.root.parent / "db.py").write_text(POOL.replace("retry_limit", "attempts"))
+    edited.replace(repo.root / "src/db.py")
     card = page.get_by_role("article", name="Pool.acquire changed")
     expect(card.locator("h3")).to_contain_text("1 fact, 1 decision, 1 task, 1 step")
     expect(card.locator("del").first).to_contain_text("retry_limit=3")
@@ -227,20 +230,19 @@ def test_a_person_clears_the_page_from_the_page(repo, connect, dashboard):  # no
     expect(page.get_by_role("link", name="All 3")).to_be_visible()
     dashboard.check_accessibility()
 
-    def act(name, **fields):
-        button = page.get_by_role("button", name=re.compile(f"^{name}:"))
-        button.press("Enter")
+    def settle(name, **fields):
+        act(page, name)
         for label, text in fields.items():
             dashboard.form().get_by_label(label.replace("_", " ")).last.fill(text)
-            dashboard.form().locator("[data-label]").press("Enter")
-        expect(button).to_have_count(0)
+            submit(dashboard)
+        expect(page.get_by_role("button", name=re.compile(f"^{name}:"))).to_have_count(0)
 
-    act("Replace", What_is_true="`Pool.acquire` takes `attempts`")
+    settle("Replace", What_is_true="`Pool.acquire` takes `attempts`")
     expect(card.locator("h3")).to_contain_text("changed: 1 decision, 1 task, 1 step")
-    act("Confirm", Why_it_still_holds="Only a name changed")
+    settle("Confirm", Why_it_still_holds="Only a name changed")
     expect(card).to_have_count(0)
-    act("Replace with newer")
-    act("Unblock", Note="Here is one")
+    settle("Replace with newer")
+    settle("Unblock", Note="Here is one")
     expect(page.get_by_text("Nothing needs you")).to_be_visible()
     expect(page.locator("#activity li").first).to_contain_text(f"{PERSON} put back Publish")
 

@@ -10,18 +10,13 @@ from playwright.sync_api import expect
 
 from testkit import sample_sessions
 from testkit.pages import badged, boxes, card, keys, seconds_until_painted
-from tests.adapters.dashboard.lists import keep, plan, text_of
+from tests.adapters.dashboard.lists import go, keep, plan, text_of
 from tests.adapters.exporters.documents import AWKWARD
 
 
 @pytest.fixture
 def page(dashboard):
     return dashboard.open("#/sessions", trusted=False)
-
-
-def go(page, section):
-    page.get_by_role("navigation", name="Sections").get_by_role("link", name=section).click()
-    expect(page.get_by_role("heading", level=1)).to_have_text(section)
 
 
 def test_another_processs_step_shows_within_a_second(page, serve):

@@ -15,6 +15,7 @@ from playwright.sync_api import expect
 from testkit import sample_sessions
 from testkit.dashboard import PACKAGES, ask
 from tests.adapters.dashboard.lists import act, keep, plan, submit
+from tests.adapters.tools.tasks.boards import claim_and_let_lapse
 from thoughtlog.adapters import dashboard as package
 
 SECTIONS = ("Attention", "Sessions", "Tasks", "Memory", "Stale", "Search", "Log")
@@ -82,8 +83,10 @@ def typing_outlasts_updates(page, box):
 
 
 def test_nothing_is_lost_on_the_log_or_on_tasks_under_five_writes_a_second(
-    store, connect, dashboard
+    store, connect, dashboard, monkeypatch
 ):
+    # However long this takes, the rows in use stay on the first page.
+    monkeypatch.setattr("thoughtlog.adapters.dashboard.pages.log.PAGE_SIZE", 10_000)
     for number in range(30):
         plan(store, f"Calm {number}")
     page = dashboard.open("#/log")
@@ -209,7 +212,7 @@ def test_axe_finds_nothing_serious_on_any_page_or_form(store, dashboard):
     old = keep(store, "The API runs on port 8080", tags=["net"])
     task = plan(store, "Open the port", status="blocked", note="No access", basedOn=[old])
     plan(store, "Ask for access", parent=task, due="2020-01-15", priority="high")
-    store.call("next_task", leaseSeconds=0.001)
+    claim_and_let_lapse(store)
     keep(store, "The API runs on port 9090", replaces=[old], pinned=True)
     page = dashboard.open()
     expect(page.locator(".sections a")).to_have_text(SECTIONS)
@@ -243,7 +246,7 @@ def test_axe_finds_nothing_serious_on_any_page_or_form(store, dashboard):
     expect(dashboard.form().locator("[aria-disabled]")).to_have_count(0)
     check()
 
-    check("session/ffff")
+    check("session/ffffffff")
     expect(page.locator("main")).to_contain_text("There is no session")
     expect(page.locator("main")).not_to_contain_text("list_sessions")
     page.get_by_role("link", name="See all sessions").click()

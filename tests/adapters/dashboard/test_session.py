@@ -62,6 +62,7 @@ def test_a_write_disturbs_nothing_that_the_reader_is_doing(store, dashboard):
     page.keyboard.type("a")
     expect(page.locator(".find output")).to_have_text("1 found")
     page.keyboard.press("Escape")
+    page.evaluate("() => { setInterval = () => -1; }")  # or the replay might reach its end
     page.keyboard.press("p")
     last = write(store, page, session, "n4")
     expect(page.get_by_role("button", name="Replay", pressed=True)).to_be_visible()

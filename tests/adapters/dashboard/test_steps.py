@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from testkit import sample_sessions
 from testkit.connections import shared
-from testkit.dashboard import PERSON
+from testkit.dashboard import PERSON, answered
 from testkit.pages import badged, card, html_of
 from tests.adapters.workspace.conftest import agent, folder, repo  # noqa: F401
 from thoughtlog.projections.session.fold import SESSION
@@ -44,9 +44,14 @@ def panel(page):
     return page.locator("aside")
 
 
+def enter(page):
+    with answered(page):
+        page.keyboard.press("Enter")
+
+
 def press(page, name):
     page.get_by_role("button", name=name).focus()
-    page.keyboard.press("Enter")
+    enter(page)
 
 
 def retype(page, text):
@@ -58,7 +63,7 @@ def send(page):
     """Tabs on from a field to the form's button."""
     while not page.evaluate("document.activeElement.matches('[data-label]')"):
         page.keyboard.press("Tab")
-    page.keyboard.press("Enter")
+    enter(page)
 
 
 def made(dashboard, tool):
@@ -122,12 +127,12 @@ def test_a_person_revises_confirms_and_recomputes_by_keyboard(store, dashboard):
     formula = panel(page).get_by_role("textbox", name="rate =")
     formula.focus()
     retype(page, "30 +")
-    page.keyboard.press("Enter")
+    enter(page)
     expect(panel(page).get_by_role("alert")).not_to_be_empty()
     expect(formula).to_have_value("30 +")
     formula.focus()
     retype(page, "30/s")
-    page.keyboard.press("Enter")
+    enter(page)
     for said in ("rate: 20 /s → 30 /s", "hourly: 72,000 → 108,000", "fits: still true", "Size"):
         expect(dashboard.said()).to_contain_text(said)
     assert made(dashboard, "calculate")["lines"] == ["rate = 30/s"]

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from testkit.dashboard import PERSON
 from testkit.graphs import chain
 from tests.adapters.dashboard.lists import act, subjects, submit, text_of
+from tests.adapters.tools.tasks.boards import claim_and_let_lapse
 
 
 def plan(store, *tasks):
@@ -126,7 +127,7 @@ def test_a_due_date_is_the_same_day_in_every_time_zone(store, dashboard, request
 
 def test_an_edit_does_not_renew_a_lease_that_has_lapsed(store, dashboard):
     [lapsed] = plan(store, "Write docs")
-    store.call("next_task", agent="worker", leaseSeconds=0.001)
+    claim_and_let_lapse(store, agent="worker")
     assert dashboard.post("prioritise_task", lapsed, priority="low")["done"]
     [ready] = store.call("list_tasks", ready=True)["tasks"]
     assert "worker lapsed" in ready["notes"][0]["text"]
@@ -134,7 +135,7 @@ def test_an_edit_does_not_renew_a_lease_that_has_lapsed(store, dashboard):
 
 def test_a_lease_that_was_renewed_meanwhile_is_not_released(store, dashboard):
     [held] = plan(store, "Write docs")
-    store.call("next_task", agent="worker", leaseSeconds=0.001)
+    claim_and_let_lapse(store, agent="worker")
     seen = dashboard.seen("requeue_task", held)
     store.call("next_task", agent="other")
     answer = dashboard.post("requeue_task", held, _seen=seen)
@@ -185,7 +186,7 @@ def test_a_note_releases_no_lease_that_was_alive_when_its_form_was_drawn(store, 
     seen = dashboard.seen("note_task", held)
     store.call("update_tasks", id=held, priority="high")
     assert dashboard.post("note_task", held, note="Any time", _seen=seen)["done"]
-    store.call("next_task", agent="worker", leaseSeconds=0.001)
+    claim_and_let_lapse(store, agent="worker")
     said = text_of(dashboard.post("note_task", held, note="Hurry", _seen=seen)["html"])
     assert re.match("This has changed meanwhile.*lease lapsed", said)
     seen = dashboard.seen("note_task", held)

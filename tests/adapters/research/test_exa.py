@@ -230,9 +230,10 @@ def test_r1_others_write_during_a_request_and_it_is_still_sent_once(connect, exa
     with ThreadPoolExecutor() as pool:
         searching = pool.submit(web.call, "exa_search", query="q")
         assert exa.asked.wait(10)
-        other.call("plan_tasks", tasks=[{"description": "Meanwhile"}])
+        planned = other.call("plan_tasks", tasks=[{"description": "Meanwhile"}])
         release.set()
-        assert searching.result()["position"] == 2
+        # If deciding it took long, fillers lie between the two.
+        assert searching.result()["position"] > planned["position"] == 1
     assert len(exa.requests) == 1
 
 

@@ -160,7 +160,8 @@ def test_a_stopped_lock_holder_gives_others_a_clear_error_and_then_goes_on(start
     assert "for 0.3 s, so nothing was changed" in fault["message"]
     assert "resume or end it" in fault["message"]
     assert fault["message"].startswith((f"Process {holder.pid} ", "writer0 "))
-    assert think(ledger, other, session).result
+    # The holder may be writing the session's files for longer than this one waits.
+    assert think(ledger, other, session, retry=True).result
 
 
 def test_ctrl_z_never_stops_a_process_while_it_holds_the_lock(start, inside, ledger):

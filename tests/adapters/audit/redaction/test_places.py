@@ -7,8 +7,8 @@ from shutil import rmtree
 import pytest
 
 from testkit.connections import environment
+from testkit.folders import files_holding
 from testkit.repositories import make_repository
-from tests.adapters.audit.stories import files_holding
 from thoughtlog.adapters.cli.hooks.running import answer
 
 WORD = "zqHunter_9x"

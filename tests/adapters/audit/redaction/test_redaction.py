@@ -9,6 +9,7 @@ from itertools import count, product
 
 import pytest
 
+from testkit.folders import files_holding
 from testkit.postgres import execute
 from tests.adapters.audit.stories import (
     SECRET,
@@ -16,7 +17,6 @@ from tests.adapters.audit.stories import (
     add,
     begin,
     entity,
-    files_holding,
     read,
     revise,
     tell_story,

@@ -2,7 +2,6 @@
 
 import json
 import threading
-import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 USAGE = {"choices": [], "usage": {"prompt_tokens": 100, "completion_tokens": 10}}
@@ -54,7 +53,7 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.asked[body["model"]].append(body | {"key": self.headers["Authorization"]})
         if (reply := self.server.script[body["model"]].pop(0)) is STALL:
-            time.sleep(0.5)
+            self.rfile.read(1)  # until the client hangs up
             return
         self.send_response(reply[0])
         is_json = reply[1].startswith("{")

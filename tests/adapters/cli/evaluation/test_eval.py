@@ -1,5 +1,6 @@
 import json
 from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
 
@@ -146,8 +147,13 @@ def test_a_passing_failure_gets_three_attempts(endpoint, model, failure):
     assert endpoint.script["judge"] == []
 
 
-def test_a_timeout_is_tried_again(endpoint):
-    endpoint.script["judge"] = [STALL, says("Fine"), says("Fine")]
+def test_a_timeout_is_tried_again(endpoint, monkeypatch):
+    endpoint.script["judge"] = [STALL, says("Fine")]
+
+    def be_patient(pause):
+        hasty._http.timeout = 60
+
+    monkeypatch.setattr("thoughtlog.adapters.cli.evaluation.chat.time", Mock(sleep=be_patient))
     with closing(Model(Role("judge", "judge", endpoint.url, "", KEY), 0.4)) as hasty:
         assert hasty.ask([]).content == "Fine"
 

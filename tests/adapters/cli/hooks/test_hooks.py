@@ -7,10 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from testkit.connections import COMMAND, environment
+from testkit.connections import environment
+from testkit.forking import quick_command
 from testkit.hook_events import documented
 from testkit.invoking import invoke
 from testkit.repositories import make_repository
+from thoughtlog.adapters.cli.hooks import conversation
 from thoughtlog.adapters.cli.hooks.conversation import Conversation
 from thoughtlog.adapters.cli.hooks.events import read_event
 from thoughtlog.adapters.cli.hooks.running import answer
@@ -32,6 +34,8 @@ class Shop:
         self.environ = environment(base)
         del self.environ["THOUGHTLOG_WORKSPACE"]
         monkeypatch.chdir(base)
+        # Two starts count as one only if they come within seconds.
+        monkeypatch.setattr(conversation, "_SAME_START_SECONDS", 3600)
 
     def remember(self, text, **fields):
         return self.store.call("remember", text=text, **fields)["facts"][0]["id"]
@@ -157,8 +161,8 @@ def test_a_start_reads_only_the_files_that_changed_since_the_last(shop):
         assert "[stale]" not in shop.hook("SessionStart", session_id="s2")
     shop.pool.write_text(CODE.replace("wait_seconds", "wait_minutes"))
     time.sleep(0.2)
-    for conversation in ("s3", "s4"):
-        assert "[stale]" in shop.hook("SessionStart", session_id=conversation)
+    for name in ("s3", "s4"):
+        assert "[stale]" in shop.hook("SessionStart", session_id=name)
 
 
 def test_a_read_tells_what_cites_the_file_and_nothing_of_other_files(shop, tmp_path):
@@ -235,7 +239,7 @@ def test_each_repository_hears_only_of_its_own_project(shop, connect, tmp_path):
 
 
 def run(shop, sent, *words):
-    command = [*COMMAND, "hook", *words]
+    command = [*quick_command(shop.environ), "hook", *words]
     done = subprocess.run(command, input=sent, env=shop.environ, capture_output=True, check=False)
     assert (done.returncode, done.stderr) == (0, b"")
     return done.stdout

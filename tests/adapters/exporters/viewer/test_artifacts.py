@@ -31,6 +31,12 @@ def eventually(holds):
         time.sleep(0.05)
 
 
+@pytest.fixture
+def in_background(monkeypatch):
+    """The other tests have it turned off."""
+    monkeypatch.setattr(artifacts, "_QUIET_SECONDS", 0.01)
+
+
 def test_the_files_are_named_after_the_title_and_link_to_each_other(connect, tmp_path):
     store = connect(THOUGHT_GRAPH_DIR="graphs")
     reply = store.call("begin_thinking", problem="Wie schwer?", title="Größe & Gewicht")
@@ -50,7 +56,7 @@ def test_the_json_file_is_the_session_that_get_session_gives(store):
         assert json.loads(files(reply)[0].read_text(encoding="utf-8")) == reply["session"]
 
 
-def test_they_catch_up_after_a_quiet_moment_and_at_exit(connect):
+def test_they_catch_up_after_a_quiet_moment_and_at_exit(connect, in_background):
     first, second = connect(), connect()
     reply = first.call("begin_thinking", problem="Which queue?")
     session, path = reply["sessionId"], files(reply)[0]
@@ -74,7 +80,7 @@ def test_a_reader_keeps_a_whole_file_while_it_is_replaced(store):
         assert (len(json.load(reader)["nodes"]), steps_in(path)) == (1, 2)
 
 
-def test_a_write_does_not_wait_for_the_files_to_be_drawn(store, monkeypatch):
+def test_a_write_does_not_wait_for_the_files_to_be_drawn(store, monkeypatch, in_background):
     reply, threads = store.call("begin_thinking", problem="Which queue?"), set()
     document_of = sessions.document_of
 
@@ -119,7 +125,7 @@ def test_current_files_are_left_alone_and_damaged_ones_are_drawn_again(store):
         assert (report.read_bytes(), page.read_bytes()) == texts
 
 
-def test_other_tools_get_files_only_when_asked_and_deleting_removes_them(connect):
+def test_other_tools_get_files_only_when_asked_and_deleting_removes_them(connect, in_background):
     store = connect()
     folder = store.runtime.settings.artifact_dir
     session = sample_sessions.incident(store)
@@ -145,7 +151,9 @@ def test_a_large_session_is_drawn_by_another_process_that_outlives_the_server(st
 
 
 @pytest.mark.slow
-def test_a_large_session_rests_between_drawings_and_holds_up_no_other(store, monkeypatch):
+def test_a_large_session_rests_between_drawings_and_holds_up_no_other(
+    store, monkeypatch, in_background
+):
     started, may_end = [], threading.Event()
 
     def start_drawing(self, *session_ids):
@@ -158,12 +166,12 @@ def test_a_large_session_rests_between_drawings_and_holds_up_no_other(store, mon
     def let_the_files_catch_up():
         reply = grow(store.call("begin_thinking", problem="Small")["sessionId"])
         eventually(lambda: steps_in(files(reply)[0]) == 2)
+        return reply["sessionId"]
 
     monkeypatch.setattr(artifacts.Artifacts, "_start_drawing", start_drawing)
-    for name, value in {"_LARGE": 2, "_REST": 1e9, "_QUIET_SECONDS": 0.01}.items():
+    for name, value in {"_LARGE": 2, "_REST": 1e9}.items():
         monkeypatch.setattr(artifacts, name, value)
-    large = store.call("begin_thinking", problem="Large")["sessionId"]
-    grow(large), grow(large)
+    grow(large := let_the_files_catch_up())
     eventually(lambda: started)
     grow(large)
     let_the_files_catch_up()

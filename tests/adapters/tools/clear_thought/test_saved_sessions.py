@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.adapters.audit.stories import files_holding
+from testkit.folders import files_holding
 from tests.adapters.tools.clear_thought.examples import CALLS
 from tests.adapters.tools.clear_thought.support import (
     assert_includes,

@@ -119,8 +119,9 @@ def test_a_weighted_merge_ranks_by_the_presets_weights(think):
 
 
 @pytest.mark.slow
-def test_a_mode_that_runs_out_of_time_is_reported_and_the_others_go_on(connect, think):
+def test_a_mode_that_runs_out_of_time_is_reported_and_the_others_go_on(connect, think, request):
     think("cryptanalytic", ciphertext="QWERTYUIOPASDFGHJKLZXCVBNM" * 400)
+    request.getfixturevalue("endless_solver")
     hurried = Thinker(connect(THOUGHTLOG_SOLVER_SECONDS=0.001), think.session)
     reply = analyze(hurried, "cryptanalytic", "metareasoning")
     assert [error["mode"] for error in reply["errors"]] == ["cryptanalytic"]

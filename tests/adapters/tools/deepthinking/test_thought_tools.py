@@ -210,7 +210,9 @@ def test_the_tolerance_for_sums_is_a_setting(connect):
     assert recompute(strict, strict.now()).mismatches == []
 
 
-def test_a_check_that_runs_out_of_time_is_not_checked_and_the_thought_is_kept(connect):
+def test_a_check_that_runs_out_of_time_is_not_checked_and_the_thought_is_kept(
+    connect, endless_solver
+):
     think = Thinker(connect(THOUGHTLOG_SOLVER_SECONDS=0.001))
     reply = think("cryptanalytic", ciphertext="QWERTYUIOPASDFGHJKLZXCVBNM" * 3000)
     assert "limit" in reply["computed"]["notChecked"][0]["what"]

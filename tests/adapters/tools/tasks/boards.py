@@ -1,5 +1,7 @@
 """Shorthand for building a board and moving its clock."""
 
+import time
+
 import pytest
 
 from thoughtlog.kernel.log import clock
@@ -14,6 +16,12 @@ def plan(store, *tasks):
 def claim(store, **arguments):
     task = store.call("next_task", **arguments)["task"]
     return task and task["description"]
+
+
+def claim_and_let_lapse(store, **arguments):
+    task = store.call("next_task", leaseSeconds=0.001, **arguments)["task"]
+    while clock.iso(clock.now()) < task["leaseExpires"]:
+        time.sleep(0.001)
 
 
 def update(store, task_id, **fields):

@@ -1,5 +1,6 @@
 import json
 import random
+import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -30,12 +31,14 @@ def test_t3_four_processes_claim_each_of_200_tasks_once_and_in_order(serve, stor
     spares = [{"description": f"spare {n}", "dependsOn": [f"k{n}"]} for n in range(10)]
     store.call("plan_tasks", tasks=draw.sample(items, len(items)) + spares)
     spare_after = {one["dependsOn"][0]: one["id"] for one in tasks(store)[200:]}
-    claims, completed = [], {}
+    claims, completed, all_have_one = [], {}, threading.Barrier(4, timeout=120)
 
     def work(server, agent):
         while (result := server.call("next_task", agent=agent, waitSeconds=600))["task"]:
             if (task := result["task"])["description"] == "Go home":
                 return
+            if all(one["agent"] != agent for one, *_ in claims):
+                all_have_one.wait()
             claims.append((task, result["position"], result.get("handover", {})))
             changes = [{"id": task["id"], "note": f"{agent} began"}]
             changes += [
