@@ -1,6 +1,5 @@
 """Within one test, every fixture here reaches the same temporary store."""
 
-import math
 import os
 from contextlib import ExitStack, closing
 
@@ -8,13 +7,14 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from testkit.connections import Local, Remote, environment, run_command
+from testkit.pacing import PATIENT, pace
 from testkit.postgres import Postgres, find_programs
 from testkit.tuning import tune
-from thoughtlog.adapters.exporters import artifacts
 
 pytest_plugins = ["tests.selection"]
 
 tune()
+pace()
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -25,14 +25,6 @@ settings.register_profile(
 settings.load_profile("seeded")
 # For what reads the process's own environment: else this repository would be its workspace.
 os.environ["THOUGHTLOG_WORKSPACE"] = "none"
-# Here a session's files are drawn for a reply or by `close`, and never behind a test's back.
-artifacts._QUIET_SECONDS = artifacts._DRAWING_AT_EXIT = math.inf
-# A busy machine must not run into a time limit. A test of one sets its own.
-_PATIENT = {
-    "MAX_OPERATION_TIME": 100_000,
-    "THOUGHTLOG_LOCK_TIMEOUT": 100,
-    "THOUGHTLOG_SOLVER_SECONDS": 100,
-}
 
 
 @pytest.fixture
@@ -47,7 +39,7 @@ def connect(tmp_path, cleanup):
     """`connect(agent, **settings)` opens a connection within this process."""
 
     def open_one(agent="tester", **variables):
-        connection = Local(environment(tmp_path, **_PATIENT | variables), agent)
+        connection = Local(environment(tmp_path, **PATIENT | variables), agent)
         cleanup.callback(connection.close)
         return connection
 
@@ -64,7 +56,7 @@ def serve(tmp_path, cleanup):
     """`serve(mode, **settings)` starts a server process and the SDK's client."""
 
     def start(mode="legacy", **variables):
-        connection = Remote(environment(tmp_path, **_PATIENT | variables), mode)
+        connection = Remote(environment(tmp_path, **PATIENT | variables), mode)
         cleanup.callback(connection.close)
         return connection
 

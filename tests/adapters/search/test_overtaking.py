@@ -1,5 +1,3 @@
-import time
-
 import pytest
 
 from testkit.updates import by_project, cases, outcomes
@@ -32,7 +30,6 @@ def test_an_update_offers_the_old_fact_and_ranks_above_it_until_it_replaces_it(s
 
 def test_the_newer_fact_is_brought_in_unless_it_is_outside_the_period(store):
     old = say(store, "CI runs on Travis")
-    time.sleep(0.002)
     new = say(store, "CI moved to Buildkite")
     assert texts(store, "travis") == ["CI moved to Buildkite", "CI runs on Travis"]
     assert marks(store, "travis", at=old["position"]) == [("CI runs on Travis", None)]

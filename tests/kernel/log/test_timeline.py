@@ -17,6 +17,7 @@ YEAR = 365 * DAY
 def set_clock(monkeypatch):
     """To so many milliseconds after the test's start. Gives that time in ISO form."""
     start = clock.now()
+    monkeypatch.setattr(clock, "installed", lambda: start)  # however old this checkout is
 
     def set_to(offset):
         monkeypatch.setattr(clock, "now", lambda: start + offset)
