@@ -11,7 +11,8 @@ from random import Random
 from typing import Any
 
 from testkit.faults import bits
-from testkit.faults.processes import CLOCK_SHIFT, Process, Server
+from testkit.faults.processes import Process, Server
+from testkit.forking import CLOCK_SHIFT
 from testkit.postgres import execute
 from testkit.stdio import environment
 from thoughtlog.adapters.cli.doctor.store import check_store

@@ -17,11 +17,12 @@ from typing import Any
 
 from testkit.faults import checker
 from testkit.faults.accidents import accidents
-from testkit.faults.processes import ALL_LONG, Process, Server
+from testkit.faults.processes import Process, Server
 from testkit.faults.stores import Database, Lmdb, Store, stop_holder
 from testkit.faults.syncing import Syncing
 from testkit.faults.workload import Common, Writer
 from testkit.folders import files_holding
+from testkit.forking import ALL_LONG
 from testkit.mock_exa import MockExa
 from testkit.postgres import Postgres
 from testkit.stdio import environment

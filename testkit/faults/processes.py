@@ -1,58 +1,20 @@
-"""Real `thoughtlog` processes that start in milliseconds, so that a run can kill hundreds.
-
-Each is forked from one that has done the imports, and from there on runs the command's own code.
-"""
+"""Forks of `thoughtlog` with no launcher in between, so that a run can stop and kill hundreds."""
 
 import json
-import multiprocessing
 import os
+import select
 import signal
 import socket
-import sys
 import threading
-import time
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cache
-from multiprocessing.connection import wait
-from multiprocessing.context import ForkServerContext
 from pathlib import Path
 from typing import Any, Self
 
-from thoughtlog.adapters.cli import main
-from thoughtlog.kernel.dispatch import long_writes
+from testkit.forking import parent_address
+from testkit.forking.launcher import ask_for_fork, receive
 
-# multiprocessing reads any child's exit code whenever it starts another, and is not thread-safe.
-_mutex = threading.Lock()
 _PATIENCE = 120
-CLOCK_SHIFT = "FAULTS_CLOCK_SHIFT"
-"""Seconds by which a process's own clock is wrong."""
-ALL_LONG = "FAULTS_ALL_LONG"
-"""Makes a process take each of its writes for a long one, which may leave fillers."""
-
-
-@cache
-def _context() -> ForkServerContext:
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["__main__", __name__, f"{__package__}.warming"])
-    return context
-
-
-def _run(environ: dict[str, str], arguments: list[str], pipe: socket.socket, errors: Path) -> None:
-    os.dup2(pipe.fileno(), 0)
-    os.dup2(pipe.fileno(), 1)
-    os.dup2(os.open(errors, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), 2)
-    pipe.close()
-    sys.stdout, sys.stderr = (os.fdopen(number, "w", closefd=False) for number in (1, 2))
-    os.environ.clear()
-    os.environ.update(environ)
-    if shift := int(os.environ.pop(CLOCK_SHIFT, 0)):
-        right = time.time_ns
-        time.time_ns = lambda: right() + shift * 10**9
-    if os.environ.pop(ALL_LONG, ""):
-        long_writes.LONG_SECONDS = -1
-    sys.argv[1:] = arguments
-    main()
 
 
 class Process:
@@ -62,43 +24,52 @@ class Process:
         self._pipe, theirs = socket.socketpair()
         self._pipe.settimeout(_PATIENCE)
         self._output = self._pipe.makefile("rb")
-        job = (dict(environ), [*map(str, arguments)], theirs, errors)
-        with _mutex, theirs:
-            self._child = _context().Process(target=_run, args=job, daemon=True)
-            self._child.start()
-        self.pid: int = self._child.pid or 0
+        with theirs, errors.open("ab") as file:
+            streams = [theirs.fileno(), theirs.fileno(), file.fileno()]
+            self._link = ask_for_fork(parent_address(), streams, [*map(str, arguments)], environ)
+        self._link.settimeout(_PATIENCE)
+        self._closing = threading.Lock()  # one thread may signal it while another finishes it
+        self.pid: int = receive(self._link)
         self.errors = errors
         self.killed = False
 
     @property
     def is_running(self) -> bool:
-        return not wait([self._child.sentinel], 0)
+        with self._closing:
+            if self._link.fileno() < 0:
+                return False
+            (exit_code := select.poll()).register(self._link, select.POLLIN)
+            return not exit_code.poll(0)
 
     def signal(self, number: int) -> None:
         self.killed |= number == signal.SIGKILL
-        with _mutex, suppress(ProcessLookupError):
-            if self._child.is_alive():
+        with suppress(ProcessLookupError):
+            if self.is_running:
                 os.kill(self.pid, number)
 
-    def finish(self, given: bytes = b"") -> tuple[int | None, bytes]:
+    def finish(self, given: bytes = b"") -> tuple[int, bytes]:
         """Ends its input with `given`. Gives its exit code and the rest of its output."""
         output = b""
-        with self._pipe, self._output, suppress(ConnectionError):
+        with suppress(ConnectionError):
             if given:
                 self._pipe.sendall(given)
             self._pipe.shutdown(socket.SHUT_WR)
             output = self._output.read()
-        wait([self._child.sentinel], _PATIENCE)
-        with _mutex:
-            return self._child.exitcode, output
+        code = receive(self._link)
+        self._close()
+        return code, output
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.signal(signal.SIGKILL)
-        self._output.close()
-        self._pipe.close()
+        self._close()
+
+    def _close(self) -> None:
+        with self._closing:
+            for one in (self._output, self._pipe, self._link):
+                one.close()
 
 
 class Server(Process):

@@ -16,6 +16,11 @@ from pathlib import Path
 
 from testkit.stdio import THOUGHTLOG, environment
 
+CLOCK_SHIFT = "FAULTS_CLOCK_SHIFT"
+"""A variable: the seconds by which a fork's own clock is wrong."""
+ALL_LONG = "FAULTS_ALL_LONG"
+"""A variable that makes a fork take each of its writes for a long one, which may leave fillers."""
+
 _HERE = Path(__file__).parent
 # Benchmarks time the real start.
 _MAY_FORK = sys.platform == "linux" and "PYTEST_VERSION" in os.environ
@@ -27,8 +32,12 @@ def quick_command(environ):
     """The command for `environ`. It is the plain one wherever a fork might behave differently."""
     if not _MAY_FORK or any(name.startswith(_READ_AT_START) for name in environ):
         return THOUGHTLOG
+    return launcher_command(parent_address())
+
+
+def parent_address():
     with _starting:
-        return launcher_command(_parent())
+        return _parent()
 
 
 def launcher_command(address):

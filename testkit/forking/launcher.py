@@ -9,14 +9,27 @@ import signal
 import socket
 import sys
 
-if __name__ == "__main__":
+
+def ask_for_fork(address, streams, arguments, environ):
+    """Gives a connection, on which `receive` gets the fork's id and then its exit code."""
     link = socket.socket(socket.AF_UNIX)
-    link.connect(sys.argv[1])
-    socket.send_fds(link, [b"\0"], [0, 1, 2, os.open(".", os.O_RDONLY)])
-    link.sendall(marshal.dumps((sys.argv[2:], dict(os.environ))))
+    link.connect(address)
+    socket.send_fds(link, [b"\0"], [*streams, folder := os.open(".", os.O_RDONLY)])
+    os.close(folder)
+    link.sendall(marshal.dumps((arguments, dict(environ))))
+    return link
+
+
+def receive(link):
+    with link.makefile("rb", buffering=0) as news:
+        return marshal.load(news)
+
+
+if __name__ == "__main__":
+    link = ask_for_fork(sys.argv[1], [0, 1, 2], sys.argv[2:], os.environ)
     for passed_on in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(passed_on, lambda number, _: link.send(bytes([number])))
-    code = marshal.load(link.makefile("rb"))
+    _, code = receive(link), receive(link)
     if code < 0:
         if code != -signal.SIGKILL:
             signal.signal(-code, signal.SIG_DFL)

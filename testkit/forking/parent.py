@@ -9,11 +9,14 @@ import socket
 import sys
 import tempfile
 import threading
+import time
 from contextlib import suppress
 
-import testkit.faults.warming  # noqa: F401
-from testkit.forking import launcher_command
+import testkit.forking.warming  # noqa: F401
+from testkit.forking import ALL_LONG, CLOCK_SHIFT, launcher_command
 from thoughtlog.adapters.cli import demo, main
+from thoughtlog.kernel.dispatch import long_writes
+from thoughtlog.kernel.log import clock
 
 
 def await_launcher(address):
@@ -49,7 +52,7 @@ def take_over(link):
 
 
 def watch(link, child):
-    """Passes on signals, kills the child if its launcher is killed, and reports how it ended."""
+    """Reports the child's id and exit code, passes on signals, and kills it with its launcher."""
 
     def pass_on():
         with suppress(OSError):
@@ -58,11 +61,22 @@ def watch(link, child):
         with suppress(ProcessLookupError):
             os.kill(child, signal.SIGKILL)
 
+    os.closerange(0, 3)  # the streams end with the child
+    with suppress(OSError):
+        link.sendall(marshal.dumps(child))
     threading.Thread(target=pass_on, daemon=True).start()
     code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     with suppress(OSError):
         link.sendall(marshal.dumps(code))
     os._exit(0)
+
+
+def arrange_faults():
+    if shift := int(os.environ.pop(CLOCK_SHIFT, 0)):
+        right, installed = time.time_ns, clock.now()  # however old this checkout is
+        time.time_ns, clock.installed = lambda: right() + shift * 10**9, lambda: installed
+    if os.environ.pop(ALL_LONG, ""):
+        long_writes.LONG_SECONDS = -1
 
 
 def run_command():
@@ -86,4 +100,5 @@ if __name__ == "__main__":
         take_over(launcher)
         if command := os.fork():
             watch(launcher, command)
+    arrange_faults()
     run_command()
