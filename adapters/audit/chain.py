@@ -1,23 +1,25 @@
 """Checks the hash chain over the stored bytes, while others go on writing."""
 
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from hashlib import sha256
-from operator import itemgetter
 
 import msgspec
 
 from thoughtlog.adapters.audit import Progress, silent
+from thoughtlog.adapters.audit.batches import Link, end_if_whole, whole_batches
 from thoughtlog.adapters.audit.findings import Findings
-from thoughtlog.kernel.log.port import Log, Row, unchecked_rows
+from thoughtlog.adapters.host.settings import Settings
+from thoughtlog.kernel.log.port import BATCH_ROWS, Log, Row, unchecked_rows
 from thoughtlog.kernel.log.record import GENESIS, MEND, Head, Record, stated_digest, unseal
 from thoughtlog.kernel.log.record import chain as link
 from thoughtlog.kernel.log.redactions import redactions, redactions_among
 from thoughtlog.kernel.refusal import Refusal, StoreFault
 
 _NO_END = 2**62
-_parts = msgspec.msgpack.Decoder(tuple[bytes, bytes, msgspec.Raw, msgspec.Raw]).decode
+_WORTH_A_WORKER = 200_000
 
 
 @dataclass
@@ -50,13 +52,21 @@ class Chain:
                 self.lost |= dict.fromkeys(repair.lost, position)
 
 
-def check_chain(log: Log, earlier: bytes | None = None, progress: Progress = silent) -> Chain:
-    """`earlier` is a head noted before, or its first bytes, which must still be in the chain."""
+def check_chain(
+    log: Log,
+    earlier: bytes | None = None,
+    progress: Progress = silent,
+    settings: Settings | None = None,
+) -> Chain:
+    """`earlier` is a head noted before, or its first bytes, which must still be in the chain.
+
+    Given the `settings` that name the log, a worker hashes the second half of a long one.
+    """
     while True:
         try:
             log.check_storage()  # or reading might crash
             chain = Chain(_head(log))
-            _Walk(chain, earlier).run(log, progress)
+            _Walk(chain, earlier).run(log, progress, settings)
         except StoreFault as fault:
             if fault.code != "store_damaged":
                 raise
@@ -97,18 +107,22 @@ class _Walk:
         """The position that follows a damaged one, and so has nothing sound to link to."""
         self._rewritten: dict[int, bytes] = {}
 
-    def run(self, log: Log, progress: Progress) -> None:
+    def run(self, log: Log, progress: Progress, settings: Settings | None) -> None:
         chain, upto = self._chain, self._chain.head.position
         if self._earlier and GENESIS.startswith(self._earlier):
             chain.earlier_at = 0
         with suppress(StoreFault):
             chain.vouch(redactions(log, 0, upto))
-        while self._last < upto and (batch := log.scan(self._last, upto)):
-            if batch[-1][0] <= self._last:
-                break
-            if not self._pass_if_whole(batch):
-                self._follow(batch)
-            progress(self._last, upto)
+        if settings and _WORTH_A_WORKER <= upto < _NO_END and (os.cpu_count() or 1) > 1:
+            from thoughtlog.adapters.workers.pool import in_background
+
+            middle = upto // 2 // BATCH_ROWS * BATCH_ROWS
+            job = whole_batches, settings, log.location, middle, upto, self._earlier
+            with in_background(*job) as result:
+                if self._walk(log, progress, middle, {}):
+                    self._walk(log, progress, upto, result() or {})
+        else:
+            self._walk(log, progress, upto, {})
         if upto == _NO_END:
             chain.head = Head(self._last, self._previous)
             if not chain.findings:
@@ -125,26 +139,23 @@ class _Walk:
                 "cut short since, or that is the head of another store.",
             )
 
-    def _pass_if_whole(self, batch: list[Row]) -> bool:
-        """The quick way over a batch in which there is nothing to note."""
-        previous, earlier = self._previous, self._earlier
-        if batch[-1][0] != self._last + len(batch):
-            return False
-        try:
-            for stated, digest, header, body in map(_parts, map(itemgetter(1), batch)):
-                if (
-                    sha256(previous + digest + header).digest() != stated
-                    or sha256(body).digest() != digest
-                    or (earlier and stated.startswith(earlier))
-                ):
+    def _walk(self, log: Log, progress: Progress, until: int, whole: dict[Link, Link]) -> bool:
+        """Whether it got that far. It passes over the batches that are known to be `whole`."""
+        upto = self._chain.head.position
+        while self._last < until:
+            start = Link(self._last, self._previous)
+            if not (end := whole.get(start)):
+                batch = log.scan(self._last, upto)
+                if not batch or batch[-1][0] <= self._last:
                     return False
-                previous = stated
-        except msgspec.DecodeError:
-            return False
-        self._previous, self._last = previous, batch[-1][0]
+                if batch[-1][0] == self._last + len(batch):
+                    del batch[until - self._last :]
+                end = end_if_whole(start, batch, self._earlier) or self._follow(batch)
+            self._last, self._previous = end
+            progress(self._last, upto)
         return True
 
-    def _follow(self, batch: list[Row]) -> None:
+    def _follow(self, batch: list[Row]) -> Link:
         previous, expected, earlier = self._previous, self._last, self._earlier
         for position, stored in batch:
             expected += 1
@@ -166,7 +177,7 @@ class _Walk:
                 self._rewritten[position] = actual
             if earlier and linked.startswith(earlier):
                 self._chain.earlier_at = position
-        self._previous, self._last = previous, expected
+        return Link(expected, previous)
 
     def _broken(self, position: int, message: str) -> None:
         self._chain.findings.add(position, message)

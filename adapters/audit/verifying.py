@@ -58,7 +58,7 @@ def verify(
     progress: Progress = silent,
 ) -> Verdict:
     while True:
-        chain = check_chain(host.log, earlier, progress)
+        chain = check_chain(host.log, earlier, progress, host.settings)
         head, findings = chain.head, chain.findings
         verdict = Verdict(True, head.position, head.hash.hex(), [])
         for record in chain.redactions:

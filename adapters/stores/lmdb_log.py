@@ -225,7 +225,7 @@ class LmdbLog:
                 start = checked.get(name) or b""
                 # The free list's keys sort as numbers, so it cannot be resumed by their bytes.
                 most = _ENTRIES_PER_CHECK if name else sys.maxsize
-                checked[name] = onward = pages.check(trees[name], start, None, most)
+                checked[name] = onward = pages.check(trees[name], start, None, most, in_bulk=True)
                 if onward is not None and onward <= start:
                     raise lmdb.CorruptedError("its keys are out of order")
 

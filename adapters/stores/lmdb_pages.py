@@ -10,19 +10,23 @@ import re
 import struct
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
+from itertools import repeat
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import lmdb
 import msgspec
 
+if TYPE_CHECKING:
+    from thoughtlog.adapters.stores.lmdb_leaves import LeafSieve
+
 # The layouts of LMDB 0.9's mdb.c, in this machine's byte order.
 _HEADER = struct.Struct("NHHHH")  # number, padding, flags, end of the pointers, start of the nodes
 _NODE = struct.Struct("IHH")  # size of the value or a child's number, flags, size of the key
-_TREE = struct.Struct("IHH5N")  # ..., entries, root
+_TREE = struct.Struct("IHH5N")  # ..., depth, ..., entries, root
 _META = struct.Struct(f"IIPN{_TREE.size}s{_TREE.size}sNN")  # magic, ..., two trees, ..., commit
 _NUMBER = struct.Struct("N")
 _BRANCH, _LEAF, _OVERFLOW = 1, 2, 4
@@ -30,12 +34,14 @@ _SPILLED = 1  # the value is on overflow pages
 _MAGIC = 0xBEEFC0DE
 _PAGE_SIZES = (4096, 8192, 16384, 32768)
 _DEEPEST = 32
+_WORTH_SIEVING = 100_000  # entries of a tree
 _RECORD_START = b"\x94\xc4\x20"
 _RECORD = re.compile(rb"\x94\xc4\x20.{32}\xc4\x20.{32}\x94", re.DOTALL)
 _END_OF_VALUE = re.compile(r"trailing characters \(byte (\d+)\)")
 
 
 class Tree(NamedTuple):
+    depth: int
     entries: int
     root: int
 
@@ -69,20 +75,28 @@ class Pages:
         if newer[-1] - older[-1] > 1:
             raise lmdb.CorruptedError("its first two pages disagree about the last commit")
         found = {b"": _tree(newer[4])}
-        for number, page, pointers in self._leaves([_tree(newer[5]).root], b""):
+        for number, _, _ in self._leaves([_tree(newer[5]).root], b""):
+            page, _, pointers = self._checked(number)
             for node in (self._node(number, page, at) for at in pointers):
                 found[node.key] = _tree(self.read(node.offset, _TREE.size))
         return found
 
-    def check(self, tree: Tree, start: bytes, end: bytes | None, entries: int) -> bytes | None:
-        """Check the leaves of so many entries from `start`. Gives the key to go on from, if any."""
-        leaves = self._leaves([tree.root], start) if tree.entries else ()
-        for count, (_, page, pointers) in enumerate(leaves):
+    def check(
+        self, tree: Tree, start: bytes, end: bytes | None, entries: int, *, in_bulk: bool = False
+    ) -> bytes | None:
+        """Check the leaves of so many entries from `start`. Gives the key to go on from, if any.
+
+        `in_bulk` is quicker over a whole tree, and cannot stop at an `end`.
+        """
+        sieve_at = tree.depth - 1 if in_bulk and tree.entries >= _WORTH_SIEVING else None
+        leaves = self._leaves([tree.root], start, sieve_at) if tree.entries else ()
+        for count, (number, held, last_key) in enumerate(leaves):
             if count and entries <= 0:
+                page, _, pointers = self._checked(number)
                 return _key(page, pointers[0])
-            if end is not None and _key(page, pointers[-1]) >= end:
+            if end is not None and last_key >= end:
                 break
-            entries -= len(pointers) if count else 0
+            entries -= held if count else 0
         return None
 
     def remains(self) -> Remains:
@@ -147,27 +161,45 @@ class Pages:
             raise _damaged(number)
         return _META.unpack_from(page, _HEADER.size)
 
+    @cached_property
+    def _sieve(self) -> "LeafSieve":
+        from thoughtlog.adapters.stores.lmdb_leaves import LeafSieve
+
+        return LeafSieve(self._file, self._size)
+
     def _leaves(
-        self, numbers: Iterable[int], start: bytes, depth: int = 0
-    ) -> Iterator[tuple[int, bytes, list[int]]]:
-        """Those under these pages, from `start` on: the number, bytes and pointers of each."""
-        for number in numbers:
-            page = self.read(number * self._size, self._size)
-            try:
-                kind, pointers = self._checked(number, page)
-            except (struct.error, IndexError, TypeError):
-                raise _damaged(number) from None
-            if depth >= _DEEPEST:
-                raise _damaged(number)
+        self, numbers: list[int], start: bytes, sieve_at: int | None = None, depth: int = 0
+    ) -> Iterator[tuple[int, int, bytes]]:
+        """Those under these pages, from `start` on: the number, entries and last key of each.
+
+        The pages at depth `sieve_at` are sieved first, and those that pass come without a key.
+        """
+        if depth >= _DEEPEST:
+            raise _damaged(numbers[0])
+        sieved = self._sieve.entries(numbers) if depth == sieve_at else repeat(0)
+        for number, held in zip(numbers, sieved, strict=False):
+            if held:
+                yield number, held, b""
+                continue
+            page, kind, pointers = self._checked(number)
             if kind == _LEAF:
-                yield number, page, pointers
+                yield number, len(pointers), _key(page, pointers[-1])
                 continue
             first = bisect_right(pointers, start, 1, key=partial(_key, page)) - 1
             nodes = map(partial(_NODE.unpack_from, page), pointers[first:])
-            yield from self._leaves((low | high << 32 for low, high, _ in nodes), start, depth + 1)
+            children = [low | high << 32 for low, high, _ in nodes]
+            yield from self._leaves(children, start, sieve_at, depth + 1)
 
-    def _checked(self, number: int, page: bytes) -> tuple[int, list[int]]:
-        """Its kind and its pointers. LMDB packs the nodes, so they must fill the space in use."""
+    def _checked(self, number: int) -> tuple[bytes, int, list[int]]:
+        """Its bytes, kind and pointers."""
+        page = self.read(number * self._size, self._size)
+        try:
+            return page, *self._layout(number, page)
+        except (struct.error, IndexError, TypeError):
+            raise _damaged(number) from None
+
+    def _layout(self, number: int, page: bytes) -> tuple[int, list[int]]:
+        """LMDB packs the nodes, so they must fill the space in use. `LeafSieve` asks the same."""
         stated, _, kind, lower, upper = _HEADER.unpack_from(page)
         if stated != number or not _HEADER.size < lower <= upper <= self._size == len(page):
             raise _damaged(number)
@@ -224,7 +256,8 @@ def _key(page: bytes, at: int) -> bytes:
 
 
 def _tree(stored: bytes) -> Tree:
-    return Tree(*_TREE.unpack(stored.ljust(_TREE.size, b"\0"))[-2:])
+    _, _, depth, *_, entries, root = _TREE.unpack(stored.ljust(_TREE.size, b"\0"))
+    return Tree(depth, entries, root)
 
 
 def _damaged(number: int) -> lmdb.CorruptedError:

@@ -7,8 +7,8 @@ import subprocess
 import sys
 import threading
 from collections import OrderedDict
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from hashlib import sha256
 from typing import Any, TypeVar, cast
@@ -21,6 +21,7 @@ T = TypeVar("T")
 _MOST_WORKERS = 4
 _IDLE_WORKERS = 2
 _IMPORT_SECONDS = 60
+_BACKGROUND_SECONDS = 3600
 _LARGEST_CACHED = 256 * 1024
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -36,10 +37,12 @@ class _Worker:
         self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environ)
         self.timed_out = False
 
-    def run(self, job: bytes, seconds: float) -> bytes:
+    def start(self, job: bytes, seconds: float) -> None:
         assert self.process.stdin
         worker.send(self.process.stdin, str(seconds).encode())
         worker.send(self.process.stdin, job)
+
+    def outcome(self, seconds: float) -> bytes:
         self._receive(_IMPORT_SECONDS)
         return self._receive(seconds)
 
@@ -73,7 +76,8 @@ class Pool:
         with self._places:
             process = self._take()
             try:
-                outcome = process.run(job, seconds)
+                process.start(job, seconds)
+                outcome = process.outcome(seconds)
             except BaseException as error:
                 process.stop()
                 if not isinstance(error, EOFError | OSError):
@@ -106,6 +110,29 @@ def _shared_pool() -> Pool:
     pool = Pool()
     atexit.register(pool.close)
     return pool
+
+
+@contextmanager
+def in_background(function: Callable[..., T], *args: Any) -> Iterator[Callable[[], T | None]]:
+    """Runs a job that the caller could also do itself, in a worker of its own.
+
+    Gives a function that waits for the result, which is None if the job or its process failed.
+    """
+    process = None
+
+    def result() -> T | None:
+        with suppress(EOFError, OSError):
+            return process and cast(T, pickle.loads(process.outcome(_BACKGROUND_SECONDS))[0])
+        return None
+
+    try:
+        with suppress(OSError):
+            process = _Worker()
+            process.start(pickle.dumps((function, args)), _BACKGROUND_SECONDS)
+        yield result
+    finally:
+        if process:
+            process.stop()
 
 
 class Solver:
