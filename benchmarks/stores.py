@@ -1,7 +1,8 @@
 """The log itself: the time of `verify`, bytes per step, and the tail latency of eight writers.
 
 `verify` runs as a command on a store of 1,000,000 records. Its peer is a program that opens the
-same file, reads every record and takes its SHA-256, and checks nothing.
+same file, reads every record and takes its SHA-256, and checks nothing. The peer uses one core and
+`verify` two, so a second row has their processor time.
 
 The size is that of `data.mdb`, index and free pages included, after 3,000 calls of `add_thought`
 with 400 characters each, one commit to a call.
@@ -10,6 +11,7 @@ Each of eight servers has a client that calls `add_thought`, waits 10 ms and cal
 all eight take turns with rounds of one alone. They write to one session, and then to one each.
 """
 
+import os
 import statistics
 import subprocess
 import time
@@ -17,8 +19,9 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
 
-from benchmarks.harness import Figure, medians, python_peer, show, timed, within
+from benchmarks.harness import Figure, duration, python_peer, show, timed, within
 from testkit.histories import MILLION, store_of, thought
 from testkit.stdio import THOUGHTLOG, Client, environment, scratch
 
@@ -36,17 +39,30 @@ def run() -> Iterator[Figure]:
 
 def verifying(records: int = MILLION) -> Iterator[Figure]:
     folder = store_of(records)
-    launch = partial(
-        subprocess.run, env=environment(SESSION_DIR=folder), check=True, capture_output=True
+    commands = (
+        [*THOUGHTLOG, "verify"],
+        [*python_peer("read_and_hash"), folder / "thoughtlog" / "data.mdb"],
     )
-    ours, peer = medians(
-        3,
-        lambda: launch([*THOUGHTLOG, "verify"]),
-        lambda: launch([*python_peer("read_and_hash"), folder / "thoughtlog" / "data.mdb"]),
+    rounds = [[_seconds(command, folder) for command in commands] for _ in range(3)]
+    (ours, our_work), (peer, peer_work) = (
+        map(statistics.median, zip(*runs, strict=True)) for runs in zip(*rounds, strict=True)
     )
     yield within(
         f"`verify` of {records:,} records, against reading and hashing them", ours, peer, 2
     )
+    if peer_work:  # Windows does not tell
+        result = f"{our_work / peer_work:.2f}× ({duration(our_work)} against {duration(peer_work)})"
+        yield Figure("The same in processor time, of all its processes", result)
+
+
+def _seconds(command: Sequence[str | Path], folder: Path) -> tuple[float, float]:
+    """By the clock, and of processor time."""
+    before = os.times()
+    given = environment(SESSION_DIR=folder)
+    passed = timed(lambda: subprocess.run(command, env=given, check=True, capture_output=True))
+    after = os.times()
+    user = after.children_user - before.children_user
+    return passed, user + after.children_system - before.children_system
 
 
 def size() -> Iterator[Figure]:
