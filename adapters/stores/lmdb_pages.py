@@ -74,8 +74,8 @@ class Pages:
         older, newer = sorted(metas, key=lambda meta: meta[-1])
         if newer[-1] - older[-1] > 1:
             raise lmdb.CorruptedError("its first two pages disagree about the last commit")
-        found = {b"": _tree(newer[4])}
-        for number, _, _ in self._leaves([_tree(newer[5]).root], b""):
+        found, main = {b"": _tree(newer[4])}, _tree(newer[5])
+        for number, _, _ in self._leaves([main.root], main.depth, b""):
             page, _, pointers = self._checked(number)
             for node in (self._node(number, page, at) for at in pointers):
                 found[node.key] = _tree(self.read(node.offset, _TREE.size))
@@ -88,8 +88,8 @@ class Pages:
 
         `in_bulk` is quicker over a whole tree, and cannot stop at an `end`.
         """
-        sieve_at = tree.depth - 1 if in_bulk and tree.entries >= _WORTH_SIEVING else None
-        leaves = self._leaves([tree.root], start, sieve_at) if tree.entries else ()
+        sieve = self._sieve if in_bulk and tree.entries >= _WORTH_SIEVING else None
+        leaves = self._leaves([tree.root], tree.depth, start, sieve) if tree.entries else ()
         for count, (number, held, last_key) in enumerate(leaves):
             if count and entries <= 0:
                 page, _, pointers = self._checked(number)
@@ -168,27 +168,29 @@ class Pages:
         return LeafSieve(self._file, self._size)
 
     def _leaves(
-        self, numbers: list[int], start: bytes, sieve_at: int | None = None, depth: int = 0
+        self, numbers: list[int], levels: int, start: bytes, sieve: "LeafSieve | None" = None
     ) -> Iterator[tuple[int, int, bytes]]:
         """Those under these pages, from `start` on: the number, entries and last key of each.
 
-        The pages at depth `sieve_at` are sieved first, and those that pass come without a key.
+        `levels` is 1 if they should be leaves. One that passes the sieve comes without its key.
         """
-        if depth >= _DEEPEST:
+        if not 0 < levels <= _DEEPEST:
             raise _damaged(numbers[0])
-        sieved = self._sieve.entries(numbers) if depth == sieve_at else repeat(0)
+        sieved = sieve.entries(numbers) if sieve and levels == 1 else repeat(0)
         for number, held in zip(numbers, sieved, strict=False):
             if held:
                 yield number, held, b""
                 continue
             page, kind, pointers = self._checked(number)
+            if (kind == _LEAF) != (levels == 1):  # LMDB aborts at a page on the wrong level
+                raise _damaged(number)
             if kind == _LEAF:
                 yield number, len(pointers), _key(page, pointers[-1])
                 continue
             first = bisect_right(pointers, start, 1, key=partial(_key, page)) - 1
             nodes = map(partial(_NODE.unpack_from, page), pointers[first:])
             children = [low | high << 32 for low, high, _ in nodes]
-            yield from self._leaves(children, start, sieve_at, depth + 1)
+            yield from self._leaves(children, levels - 1, start, sieve)
 
     def _checked(self, number: int) -> tuple[bytes, int, list[int]]:
         """Its bytes, kind and pointers."""
