@@ -4,7 +4,6 @@ A search ranks whatever shares a word. Here a passage must also share enough: mu
 prompt is about, much of its own text, or a name that few passages have.
 """
 
-import math
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -21,7 +20,7 @@ from thoughtlog.adapters.search.index import Index
 from thoughtlog.adapters.search.index_files import IndexFiles
 from thoughtlog.adapters.search.passages import passage_sources
 from thoughtlog.adapters.search.query import Query
-from thoughtlog.adapters.search.segment import Array
+from thoughtlog.adapters.search.segment import MOST_TERMS, Array, Term
 from thoughtlog.adapters.search.words import Stems, is_telling, words_in
 from thoughtlog.kernel import Snapshot
 from thoughtlog.kernel.log.references import Reference
@@ -30,7 +29,6 @@ from thoughtlog.projections.session.fold import SESSION
 
 _ENDS = 1_000
 """Of a long prompt, so many characters count at each end. What was pasted lies between."""
-_MOST_TERMS = 64
 _CANDIDATES = 30
 _SHARE_OF_PROMPT = 0.3
 _SHARE_OF_PASSAGE = 0.2
@@ -47,7 +45,7 @@ def bearing_on(
     stems = Stems(search_language(host.settings))
     empty = set(map(stems.of, REQUEST_WORDS))
     words = (word for word in dict.fromkeys(words_in(text)) if is_telling(word))
-    terms = [word for word in words if stems.of(word) not in empty][:_MOST_TERMS]
+    terms = [word for word in words if stems.of(word) not in empty][:MOST_TERMS]
     if not terms:
         return []
     index = IndexFiles(host, Index(project, stems), snapshot.head.generation).at(snapshot, None)
@@ -66,24 +64,21 @@ def bearing_on(
 
 def _close_rows(index: Index, terms: list[str], names: set[str]) -> Array:
     """For each row, whether it shares enough with the prompt."""
-    size = index.offsets[-1]
-    weights, counts, is_named = np.zeros(size), np.zeros(size, int), np.zeros(size, bool)
-    whole = 0.0
-    for stem, term in {index.stems.of(term): term for term in terms}.items():
-        rows = np.concatenate(
-            [
-                part.segment.holding(stem, None, part.alive)[0].rows.astype(int) + offset
-                for part, offset in zip(index.parts, index.offsets, strict=False)
-            ]
-        )
-        # A word that no passage has counts too: it shows that the prompt is about something else.
-        weight = math.log(1 + index.size / max(len(rows), 1))
-        weights[rows] += weight
-        counts[rows] += 1
-        is_named[rows] |= term in names and len(rows) <= _RARE
-        whole += weight
+    forms = {index.stems.of(term): term for term in terms}
+    numbers, rows = np.empty(0, int), np.empty(0, int)
+    for part, offset in zip(index.parts, index.offsets, strict=False):
+        if matches := part.segment.matches(list(map(Term, forms)), part.alive):
+            numbers = np.append(numbers, matches.terms)
+            rows = np.append(rows, matches.rows.astype(int) + offset)
+    holders, size = np.bincount(numbers, minlength=len(forms)), index.offsets[-1]
+    # A word that no passage has counts too: it shows that the prompt is about something else.
+    weights = np.log(1 + index.size / np.maximum(holders, 1))
+    is_name = np.array([term in names for term in forms.values()]) & (holders <= _RARE)
+    shared, counts = np.bincount(rows, weights[numbers], size), np.bincount(rows, minlength=size)
+    is_named = np.bincount(rows, is_name[numbers], size) > 0
     lengths = np.concatenate([part.segment.rows["length"] for part in index.parts])
-    has_much = (weights >= _SHARE_OF_PROMPT * whole) | (counts >= _SHARE_OF_PASSAGE * lengths)
+    has_much = shared >= _SHARE_OF_PROMPT * weights.sum()
+    has_much |= counts >= _SHARE_OF_PASSAGE * lengths
     return np.asarray(is_named | ((counts >= 2) & has_much))
 
 

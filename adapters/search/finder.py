@@ -17,6 +17,7 @@ from thoughtlog.adapters.search.meaning import Meaning
 from thoughtlog.adapters.search.model import SETTING
 from thoughtlog.adapters.search.passages import passage_sources
 from thoughtlog.adapters.search.query import Findings, Hit, Progress, Query
+from thoughtlog.adapters.search.segment import MOST_TERMS
 from thoughtlog.adapters.search.words import LANGUAGES, Stems
 from thoughtlog.kernel import Call, Snapshot
 from thoughtlog.kernel.wording import quoted
@@ -27,7 +28,6 @@ _PROJECTS_KEPT = 8
 _FEWEST_CANDIDATES = 30
 _CANDIDATES_OF_A_DAY = 5_000
 """With `true_on`, many of the best may not have held yet."""
-_MOST_TERMS = 64
 
 
 def find(call: Call, query: Query) -> list[Hit]:
@@ -58,9 +58,9 @@ class Finder:
         if not index.size:
             return Findings([], [])
         warnings: list[str] = []
-        if len(terms) > _MOST_TERMS:
-            terms = terms[:_MOST_TERMS]
-            warnings.append(f"query: only its first {_MOST_TERMS} words were looked for.")
+        if len(terms) > MOST_TERMS:
+            terms = terms[:MOST_TERMS]
+            warnings.append(f"query: only its first {MOST_TERMS} words were looked for.")
         scores = ranking.by_words(index, terms, query)
         if self._host.settings.text(SETTING):
             meaning = self._host.service(Meaning)

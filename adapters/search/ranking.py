@@ -1,15 +1,14 @@
 """Scores the passages for a query. A score depends only on what is alive in the index."""
 
 import math
-from collections.abc import Callable, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from thoughtlog.adapters.search.index import Index
 from thoughtlog.adapters.search.query import KINDS, Query
-from thoughtlog.adapters.search.segment import Array, Holders
+from thoughtlog.adapters.search.segment import Array, Matches, Term
 from thoughtlog.adapters.search.words import is_long, is_telling, is_word, words_in
 
 _SATURATION = 0.9
@@ -23,6 +22,7 @@ _LEAST_SIMILARITY = 0.25
 _LONGEST_TERM = 1_000
 _SHORTLIST = 20_000
 """Only so many matches borrow and lend, which bounds the memory that a query takes."""
+_TERMS_AT_A_TIME = 16
 _ABOVE_ZERO = np.finfo(np.float32).tiny
 
 
@@ -48,19 +48,15 @@ def by_words(index: Index, terms: list[str], query: Query) -> Scores:
     forms: dict[int, str] = {}
     for term in sorted(terms, key=len):
         forms.setdefault(index.stems.of(term), term)
-    matches = [
-        _matches(index, stem, term if all_short or is_long(term) else None)
+    wanted = [
+        Term(stem, term.encode() if all_short or is_long(term) else None)
         for stem, term in forms.items()
     ]
-    near = _Neighbours(index, _shortlist(index, list(chain(*matches)), query))
-    damping = _damping(index, index.column("length", near.rows))
+    found = _Found(index, wanted)
+    near = _Neighbours(index, found.shortlist(query))
     total = np.zeros(len(near.rows), np.float32)
-    for whole, inside in matches:
-        own = np.empty_like(total)
-        own[near.spots] = sum(
-            _bm25(one.weight, one.counts(index, near.rows), damping) for one in (whole, inside)
-        )
-        total += near.lifted(own)
+    for own in found.by_term(near.rows, near.spots):
+        total += near.lifted(own).sum(axis=0)
     return Scores(near.rows, total[near.spots])
 
 
@@ -92,67 +88,79 @@ class _Neighbours:
         ]
 
     def lifted(self, values: Array) -> Array:
-        """For each spot its value, or what a neighbour passes on if that is more."""
+        """Along the last axis, each spot's value or, if that is more, what a neighbour lends it."""
         lifted = values.copy()
         for shift, shares in enumerate(self._shares, 1):
-            np.maximum(lifted[shift:], values[:-shift] * shares, out=lifted[shift:])
-            np.maximum(lifted[:-shift], values[shift:] * shares, out=lifted[:-shift])
+            later, earlier = lifted[..., shift:], lifted[..., :-shift]
+            np.maximum(later, values[..., :-shift] * shares, out=later)
+            np.maximum(earlier, values[..., shift:] * shares, out=earlier)
         return lifted
 
 
-class _Match(NamedTuple):
-    """One way in which a term matches: as a whole word, or inside a word."""
+class _Found:
+    """The matches of a query's terms in each part of the index, and their BM25 scores."""
 
-    weight: float
-    by_part: Sequence[Holders]
+    def __init__(self, index: Index, terms: Sequence[Term]) -> None:
+        self._index, self._size = index, len(terms)
+        self._by_part = [part.segment.matches(terms, part.alive) for part in index.parts]
+        holders = np.zeros(2 * len(terms), np.int64)
+        for matches in filter(None, self._by_part):
+            holders += np.bincount(_ways(matches), minlength=len(holders))
+        weights = [
+            weight * (_SATURATION + 1)
+            for whole, inside in holders.reshape(-1, 2).tolist()
+            for weight in (self._rarity(whole), _PART_OF_A_WORD * self._rarity(whole + inside))
+        ]
+        self._weights = np.array(weights, np.float32)
 
-    def counts(self, index: Index, rows: Array) -> Array:
-        counts = np.zeros(len(rows), np.uint8)
-        for number, span, own in index.spans(rows):
-            if len((holders := self.by_part[number]).rows):
-                spots = holders.rows[:-1].searchsorted(own.astype(np.uint16))
-                counts[span] = holders.counts[spots] * (holders.rows[spots] == own)
-        return counts
+    def shortlist(self, query: Query) -> Array:
+        """The rows that do best without their neighbours. It takes the parts one at a time."""
+        kept, least = Scores(np.empty(0, np.int64), np.empty(0)), _ABOVE_ZERO
+        for number, matches in enumerate(self._by_part):
+            if matches:
+                table = self._index.parts[number].segment.rows
+                total = np.bincount(matches.rows, self._bm25(table, matches), len(table))
+                rows = ((total >= least) & _passes(query, table.__getitem__)).nonzero()[0]
+                more = rows + self._index.offsets[number], total[rows]
+                kept = Scores(*map(np.concatenate, zip(kept, more, strict=True)))
+            if len(kept.rows) > _SHORTLIST:
+                kept = _highest(kept, _SHORTLIST)
+                least = kept.values.min()
+        return kept.rows
+
+    def by_term(self, rows: Array, spots: Array) -> Iterator[Array]:
+        """Tables with a line for each term, in which each of `rows` has its score at its spot."""
+        entries = []
+        for number, span, own in self._index.spans(rows):
+            table, matches = self._index.parts[number].segment.rows, self._by_part[number]
+            assert matches
+            spot_of = np.full(len(table), -1, np.int32)
+            spot_of[own] = spots[span]
+            listed = ((places := spot_of.take(matches.rows)) >= 0).nonzero()[0]
+            matches = Matches(*(column.take(listed) for column in matches))
+            entries.append((matches.terms, places.take(listed), self._bm25(table, matches)))
+        for first in range(0, self._size, _TERMS_AT_A_TIME):
+            last = min(first + _TERMS_AT_A_TIME, self._size)
+            scores = np.zeros((last - first, len(rows)), np.float32)
+            for terms, places, values in entries:
+                some = slice(*terms.searchsorted([first, last]))
+                scores[terms[some] - first, places[some]] = values[some]
+            yield scores
+
+    def _rarity(self, holders: int) -> float:
+        return math.log(1 + (self._index.size - holders + 0.5) / (holders + 0.5))
+
+    def _bm25(self, table: Array, matches: Matches) -> Array:
+        per_word = _SATURATION * _LENGTH_EFFECT / self._index.mean_length
+        lengths = table["length"][matches.rows].astype(np.float32)
+        damping = lengths * per_word + _SATURATION * (1 - _LENGTH_EFFECT)
+        counts = matches.counts.astype(np.float32)
+        return np.asarray(counts * self._weights.take(_ways(matches)) / (counts + damping))
 
 
-def _matches(index: Index, stem: int, fragment: str | None) -> tuple[_Match, _Match]:
-    def rarity(*holding: Holders) -> float:
-        spread = sum(len(holders.rows) for holders in holding)
-        return math.log(1 + (index.size - spread + 0.5) / (spread + 0.5))
-
-    found = (part.segment.holding(stem, fragment, part.alive) for part in index.parts)
-    whole, inside = zip(*found, strict=True)
-    return _Match(rarity(*whole), whole), _Match(_PART_OF_A_WORD * rarity(*whole, *inside), inside)
-
-
-def _shortlist(index: Index, matches: list[_Match], query: Query) -> Array:
-    """The rows that do best without their neighbours. It takes the parts one at a time."""
-    kept, least = Scores(np.empty(0, np.int64), np.empty(0, np.float32)), _ABOVE_ZERO
-    for number, part in enumerate(index.parts):
-        table = part.segment.rows
-        total = np.zeros(len(table), np.float32)
-        for weight, by_part in matches:
-            if len(rows := by_part[number].rows.astype(np.intp)):
-                damping = _damping(index, table["length"][rows])
-                total[rows] += _bm25(weight, by_part[number].counts, damping)
-        rows = np.flatnonzero((total >= least) & _passes(query, table.__getitem__))
-        kept = Scores(
-            np.append(kept.rows, rows + index.offsets[number]), np.append(kept.values, total[rows])
-        )
-        if len(kept.rows) > _SHORTLIST:
-            kept = _highest(kept, _SHORTLIST)
-            least = kept.values.min()
-    return kept.rows
-
-
-def _damping(index: Index, lengths: Array) -> Array:
-    per_word = _SATURATION * _LENGTH_EFFECT / index.mean_length
-    return np.asarray(lengths.astype(np.float32) * per_word + _SATURATION * (1 - _LENGTH_EFFECT))
-
-
-def _bm25(weight: float, counts: Array, damping: Array) -> Array:
-    counts = counts.astype(np.float32)
-    return np.asarray(counts * (weight * (_SATURATION + 1)) / (counts + damping))
+def _ways(matches: Matches) -> Array:
+    """Numbers the two ways in which each term matches: as a whole word, and inside a word."""
+    return np.asarray(matches.terms << 1 | matches.is_inside)
 
 
 def best(index: Index, scores: Scores, query: Query, count: int) -> list[tuple[int, float]]:

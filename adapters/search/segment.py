@@ -29,6 +29,7 @@ ROW = np.dtype(
 # These bound the memory that building, merging or searching a segment takes.
 MOST_ROWS = 2**16 - 1
 MOST_POSTINGS = 2_500_000
+MOST_TERMS = 64
 _WORDS_AT_A_TIME = 200_000
 
 _MOST_COUNTED = 2**8 - 1
@@ -45,14 +46,21 @@ class IndexedPassage(NamedTuple):
     text: str
 
 
-class Holders(NamedTuple):
-    """A posting list: a segment's rows in order, and a term's frequency in each."""
+class Term(NamedTuple):
+    """A word of a query. It matches the words with its stem, and those that contain `fragment`."""
 
+    stem: int
+    fragment: bytes | None = None
+
+
+class Matches(NamedTuple):
+    """An entry for each term in each of a segment's rows that has it, by term and then by row."""
+
+    terms: Array
     rows: Array
+    is_inside: Array
+    """1 where the row has the term only as a part of other words."""
     counts: Array
-
-
-_NO_HOLDERS = Holders(np.empty(0, np.uint16), np.empty(0, np.uint8))
 
 
 class _Texts(NamedTuple):
@@ -70,13 +78,16 @@ class _Texts(NamedTuple):
     def one(self, number: int) -> str:
         return self.encoded[self.bounds[number] : self.bounds[number + 1] - 1].tobytes().decode()
 
-    def containing(self, part: bytes) -> Array:
-        """The numbers of the texts that contain `part`."""
-        whole, spots, end = self.encoded.tobytes(), [], 0
-        while (spot := whole.find(part, end)) >= 0:
-            spots.append(spot)
-            end = whole.index(b"\n", spot) + 1
-        return self.bounds.searchsorted(np.array(spots, np.uint32), "right") - 1
+    def containing(self, parts: Sequence[bytes | None]) -> tuple[Array, Array]:
+        """For each text that contains one of `parts`, the part's number and the text's."""
+        whole, found, spots = self.encoded.tobytes(), array("I"), array("I")
+        for number, part in enumerate(parts):
+            end = 0
+            while part and (spot := whole.find(part, end)) >= 0:
+                found.append(number)
+                spots.append(spot)
+                end = whole.index(b"\n", spot) + 1
+        return np.asarray(found), self.bounds.searchsorted(spots, "right") - 1
 
     def all(self) -> list[bytes]:
         whole = self.encoded.tobytes()
@@ -192,33 +203,43 @@ class Segment:
         pairs = zip((*self.names, *self.vocabulary, *arrays), _STORED, strict=True)
         return [np.asarray(*pair).tobytes() for pair in pairs]
 
-    def holding(self, stem: int, fragment: str | None, alive: Array) -> tuple[Holders, Holders]:
-        """The live rows that hold a word with this stem, and the others that hold `fragment`."""
-        forms = self.stems == np.uint64(stem)
-        whole = self._holders(forms.nonzero()[0], alive)
-        if fragment is None:
-            return whole, _NO_HOLDERS
-        words = self.vocabulary.containing(fragment.encode())
-        if not len(words := words[~forms[words]]):
-            return whole, _NO_HOLDERS
-        others = alive.copy()
-        others[whole.rows] = False
-        return whole, self._holders(words, others)
+    def matches(self, terms: Sequence[Term], alive: Array) -> Matches | None:
+        """For all the terms at once, since most of a small segment's time is NumPy's overhead."""
+        stems = np.array([term.stem for term in terms], np.uint64)
+        forms = [(self.stems == stem).nonzero()[0] for stem in stems]
+        numbers, words = self.vocabulary.containing([term.fragment for term in terms])
+        if not (len(words) or any(map(len, forms))):
+            return None
+        is_other = self.stems[words] != stems[numbers]
+        # A posting is one number, so that one sort groups them: term, row, is_inside and count.
+        tags = [number << 25 for number, some in enumerate(forms) for _ in range(len(some))]
+        tagged = np.concatenate([np.array(tags, np.uint32), numbers[is_other] << 25 | 1 << 8])
+        words = np.concatenate([*forms, words[is_other]])
+        starts = self.starts[words].astype(np.int32)
+        sizes = self.starts[words + 1].astype(np.int32) - starts
+        spots = _ranges(starts, sizes)
+        rows = self.holders.take(spots)
+        postings = tagged.repeat(sizes) | rows.astype(np.uint32) << 9 | self.counts.take(spots)
+        return _grouped(postings) if len(postings := postings[alive.take(rows)]) else None
 
-    def _holders(self, words: Array, among: Array) -> Holders:
-        if not len(words):
-            return _NO_HOLDERS
-        if len(words) == 1:
-            own = slice(*self.starts[words[0] : words[0] + 2])
-            kept = among.take(self.holders[own])
-            return Holders(self.holders[own][kept], self.counts[own][kept])
-        starts = self.starts[words].astype(np.int64)
-        spots = _ranges(starts, self.starts[words + 1] - starts)
-        counts = np.bincount(self.holders[spots], self.counts[spots], len(self.rows))
-        rows = np.flatnonzero(among & (counts > 0))
-        return Holders(
-            rows.astype(np.uint16), np.minimum(counts[rows], _MOST_COUNTED).astype(np.uint8)
-        )
+
+def _grouped(postings: Array) -> Matches:
+    """One entry for each term and row, which counts whole words only if there are any."""
+    postings.sort()
+    kinds = postings >> 8
+    firsts = _firsts(kinds).nonzero()[0]
+    counts, kinds = np.add.reduceat(postings & 0xFF, firsts), kinds.take(firsts)
+    kept = _firsts(kinds >> 1)
+    kinds, counts = kinds[kept], np.minimum(counts[kept], _MOST_COUNTED).astype(np.uint8)
+    terms, rows = (kinds >> 17).astype(np.uint8), (kinds >> 1).astype(np.uint16)
+    return Matches(terms, rows, kinds.astype(np.uint8) & 1, counts)
+
+
+def _firsts(values: Array) -> Array:
+    """Whether each value differs from the one before it."""
+    firsts = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=firsts[1:])
+    return firsts
 
 
 def _inverted(words: Array, holders: Array) -> _Postings:
@@ -230,7 +251,7 @@ def _inverted(words: Array, holders: Array) -> _Postings:
 
 def _ranges(starts: Array, sizes: Array) -> Array:
     """`sizes[0]` numbers from `starts[0]` on, then `sizes[1]` from `starts[1]`, and so on."""
-    spots = np.repeat(starts - np.cumsum(sizes, dtype=np.int32) + sizes, sizes)
+    spots = (starts - sizes.cumsum(dtype=np.int32) + sizes).repeat(sizes)
     spots += np.arange(len(spots), dtype=np.int32)
     return spots
 
