@@ -5,6 +5,7 @@ import operator
 import re
 from functools import lru_cache
 from itertools import takewhile
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from Stemmer import Stemmer
@@ -40,6 +41,8 @@ _ROLES = {
     }.items()
     for word in words
 }
+_CHANGES = {word.encode() for word in (*change_words.CHANGE, *change_words.REDONE, "since")}
+_LETTERS = bytes(code if chr(code) in ascii_lowercase else ord(" ") for code in range(256))
 _VALUES = ("number", "date", "path", "name")
 
 
@@ -144,6 +147,13 @@ def reading(text: str) -> Reading:
         roles.add(previous := role)
     sets = (words, subject, core, units, changes, poles, roles)
     return Reading(words, tuple(opening), *map(frozenset, sets))
+
+
+@lru_cache(8192)
+def tells_of_change(text: str) -> bool:
+    """Most texts have no such word, which is far quicker to see than their reading is to make."""
+    words = text[:_LONGEST].casefold().encode().translate(_LETTERS).split()
+    return not _CHANGES.isdisjoint(words) and bool(reading(text).changes)
 
 
 def odds(old: str, new: str, old_entity: str, new_entity: str) -> float:

@@ -6,20 +6,19 @@ It reads a few pages of the table of facts, so a write needs neither the search 
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
-from itertools import accumulate, chain, compress, islice, product, repeat
+from itertools import accumulate, chain, compress, islice, product, repeat, starmap
 from operator import contains
-from typing import Self
 
 from thoughtlog.adapters.search.english import STOP_WORDS
-from thoughtlog.adapters.search.likeness import odds, reading
+from thoughtlog.adapters.search.likeness import odds, reading, tells_of_change
 from thoughtlog.kernel.log.references import Reference
 from thoughtlog.projections.anchors.state import CITED, id_in
 from thoughtlog.projections.memory.facts import Fact, Observation, place_of, slot_of
 from thoughtlog.projections.memory.remembering import NOTES
 from thoughtlog.projections.memory.state import Memory, spelling
-from thoughtlog.projections.memory.table import Rows
+from thoughtlog.projections.memory.table import Rows, Table
 
 # Log-odds. An offer asks a question, an order hints and a mark makes a claim, so each needs more.
 _OFFERED, _SUSPECTED, _MARKED = -2.6, -2.0, -0.4
@@ -38,6 +37,8 @@ _SHARE_OF_THE_BEST = 0.25
 _KEY = re.compile(r"\b(?:re)?(\w{2,3}(?=s?\b)|\w{2,4})|([^\x00-\u0dff])")
 """The start of a word, or a character of a script without spaces. Far cheaper than a stem."""
 _LINES = re.compile(r":[\d-]+$")
+
+_Row = tuple[int, Observation]
 
 
 def overtaken(memory: Memory, fact: Fact, *, is_restated: bool = False) -> list[Fact]:
@@ -67,10 +68,8 @@ def newer(
     memory: Memory, fact: Fact, rivals: Iterable[Fact] = (), until: int | None = None
 ) -> Fact | None:
     """The later fact that most likely overtakes this one. `rivals` are judged wherever they are."""
-    is_later = partial(_follows, fact, until)
-    later = chain(
-        _candidates(memory, fact, is_later), (one for one in rivals if is_later(one.observation))
-    )
+    is_later = _follows(fact, until)
+    later = chain(_candidates(memory, fact, is_later), _those(is_later, rivals))
     return _likeliest(memory, fact, later, _MARKED)
 
 
@@ -78,8 +77,11 @@ def suspected(
     memory: Memory, fact: Fact, rivals: Iterable[Fact] = (), until: int | None = None
 ) -> Fact | None:
     """The one of `rivals` that may overtake this fact, on evidence too weak for a mark."""
-    later = (one for one in rivals if _follows(fact, until, one.observation))
-    return _likeliest(memory, fact, later, _SUSPECTED)
+    return _likeliest(memory, fact, _those(_follows(fact, until), rivals), _SUSPECTED)
+
+
+def _those(is_wanted: Callable[[Observation], bool], facts: Iterable[Fact]) -> Iterable[Fact]:
+    return (one for one in facts if one.observation and is_wanted(one.observation))
 
 
 def _likeliest(memory: Memory, fact: Fact, later: Iterable[Fact], least: float) -> Fact | None:
@@ -88,16 +90,17 @@ def _likeliest(memory: Memory, fact: Fact, later: Iterable[Fact], least: float) 
         if score <= least:
             break
         assert new.observation
-        others = _candidates(memory, new, partial(_is_later, new.observation))
+        others = _candidates(memory, new, partial(_is_earlier, new=new.observation))
         if all(_odds(other, new) <= score + _CLEARLY_LIKELIER for other in others):
             return new
     return None
 
 
 def _odds(old: Fact, new: Fact) -> float:
-    places, others = _cited_code(old), _cited_code(new)
-    if places and others and not any(_overlap(*pair) for pair in product(places, others)):
-        return -math.inf
+    if old.based_on and new.based_on:
+        pairs = list(product(_cited_code(old), _cited_code(new)))
+        if pairs and not any(starmap(_overlap, pairs)):
+            return -math.inf
     return odds(old.text, new.text, old.entity.name, new.entity.name)
 
 
@@ -112,34 +115,28 @@ def _overlap(one: str, other: str) -> bool:
     return f"{long}.".startswith((f"{short}.", f"{short}#"))
 
 
-def _follows(fact: Fact, until: int | None, one: Observation | None) -> bool:
+def _follows(fact: Fact, until: int | None) -> Callable[[Observation], bool]:
     assert fact.observation
-    if one is None:
-        return False
-    return _is_later(one, fact.observation) and (until is None or one.start <= until)
+    is_later = partial(_is_earlier, fact.observation)
+    return is_later if until is None else lambda one: one.start <= until and is_later(one)
 
 
-def _is_later(one: Observation, other: Observation) -> bool:
-    """Whether it was last stated later, unless both say since when and it is the older truth."""
-    if (one.time, one.position) == (other.time, other.position) or one.since == other.time:
+def _is_earlier(old: Observation, new: Observation) -> bool:
+    """Whether it was last stated earlier, unless both say since when and it is the newer truth."""
+    if (new.position == old.position and new.time == old.time) or new.since == old.time:
         # Stated together, now or at first. Only their words can tell which came after.
-        return bool(reading(one.text).changes) and not reading(other.text).changes
-    is_history = one.since is not None and other.since is not None and one.since < other.since
-    return (one.time, one.position) > (other.time, other.position) and not is_history
+        return tells_of_change(new.text) and not tells_of_change(old.text)
+    is_history = new.since is not None and old.since is not None and new.since < old.since
+    return (new.time, new.position) > (old.time, old.position) and not is_history
 
 
 def _candidates(memory: Memory, fact: Fact, is_wanted: Callable[[Observation], bool]) -> list[Fact]:
     """Those that share the most and the rarest words with it. The latest win a tie."""
-    pages, scores = _pages(memory, fact), defaultdict[int, float](float)
     held: dict[int, Observation] = {}
-    for key in sorted(_keys(fact.text)):
-        holders: list[tuple[int, Observation]] = []
-        for page in pages:
-            if key in page.screen and len(holders := holders + page[key]) >= _MOST_HOLDERS:
-                del holders[_MOST_HOLDERS:]
-                break
+    scores = defaultdict[int, float](float)
+    for holders in _holders(_pages(memory, fact), _keys(fact.text)):
         held.update(holders)
-        rarity = len(holders) ** -0.5 if holders else 0
+        rarity = len(holders) ** -0.5
         for place, _ in holders:
             scores[place] += rarity
     own = range(place_of(fact.entity.slot), place_of(fact.entity.slot + 1))
@@ -157,48 +154,65 @@ def _candidates(memory: Memory, fact: Fact, is_wanted: Callable[[Observation], b
     return found
 
 
-class _Holders(dict[str, list[tuple[int, Observation]]]):
-    """For one page, the rows that hold each key, latest first. Each is listed when asked for."""
+def _holders(pages: Iterable["_Page"], keys: frozenset[str]) -> list[list[_Row]]:
+    """The first few rows with each of the keys that any has, in the order of the keys."""
+    holders, wanted = defaultdict[str, list[_Row]](list), set(keys)
+    for page in pages:
+        for key in page.having(wanted):
+            rows = holders[key]
+            rows += page[key]
+            if len(rows) >= _MOST_HOLDERS:
+                del rows[_MOST_HOLDERS:]
+                wanted.remove(key)
+    return [rows for _, rows in sorted(holders.items()) if rows]
+
+
+class _Page(dict[str, list[_Row]]):
+    """For one page of facts, the rows that hold each key, latest first."""
 
     def __init__(self, rows: Rows) -> None:
         self._rows = list(zip(*rows, strict=True))[::-1]
         self._lowered = [one.text[:_READ].lower() for _, one in self._rows]
-        self.screen: Container[str] = "\n".join(self._lowered)
-        """It has every key that the page holds. The texts do, and take no time to make."""
+        self._joined = "\n".join(self._lowered)
         self._uses = 0
 
-    def use(self) -> Self:
-        """A page that is used often repays the listing of its keys, which are quicker to ask."""
-        self._uses += 1
-        if self._uses == _USES_WORTH_LISTING:
-            self.screen = frozenset().union(*(_keys(one.text) for _, one in self._rows))
-        return self
+    def having(self, keys: set[str]) -> Iterable[str]:
+        """At least those of `keys` that it holds. Only frequent use repays listing all its own."""
+        if self._uses < _USES_WORTH_LISTING:
+            self._uses += 1
+            return list(filter(self._joined.__contains__, keys))
+        if self._joined:
+            listed = defaultdict[str, list[_Row]](list)
+            for row in self._rows:
+                for key in _keys(row[1].text):
+                    listed[key].append(row)
+            self.update(listed)
+            self._joined = ""
+        return self.keys() & keys
 
-    def __missing__(self, key: str) -> list[tuple[int, Observation]]:
+    def __missing__(self, key: str) -> list[_Row]:
         likely = compress(self._rows, map(contains, self._lowered, repeat(key)))
         rows = self[key] = [row for row in likely if key in _keys(row[1].text)]
         return rows
 
 
-def _pages(memory: Memory, fact: Fact) -> list[_Holders]:
+def _pages(memory: Memory, fact: Fact) -> Iterable[_Page]:
     """The latest of its entity, of those that it starts by naming, of the notes, and of all."""
-
-    def latest(first: int, last: int, count: int) -> Iterator[_Holders]:
-        pages = memory.by_place.summaries(place_of(first), place_of(last + 1), _Holders)
-        return islice(pages, count)
-
-    opening = reading(fact.text).opening[:3]
+    opening, table = reading(fact.text).opening[:3], memory.by_place
     spellings = dict.fromkeys([*accumulate(opening), *opening, spelling(NOTES)])
     firsts = ((one, next(memory.by_spelling.items((one, "")), None)) for one in spellings)
     named = [row[1] for one, row in firsts if row and row[0][0] == one]
-    found: dict[int, _Holders] = {}
-    for page in chain(
-        latest(fact.entity.slot, fact.entity.slot, _OWN_PAGES),
-        *(latest(slot, slot, _NAMED_PAGES) for slot in named),
-        latest(0, memory.slots_used, _ANY_PAGES),
-    ):
-        found[id(page)] = page
-    return [page.use() for page in found.values()]
+    found = _latest(table, fact.entity.slot, fact.entity.slot, _OWN_PAGES).copy()
+    for slot in named:
+        found |= _latest(table, slot, slot, _NAMED_PAGES)
+    return (found | _latest(table, 0, memory.slots_used, _ANY_PAGES)).values()
+
+
+@lru_cache(8)
+def _latest(table: Table[int, Observation], first: int, last: int, count: int) -> dict[int, _Page]:
+    """The last pages of these slots, by identity. A search asks for the same ones for each hit."""
+    pages = table.summaries(place_of(first), place_of(last + 1), _Page)
+    return {id(page): page for page in islice(pages, count)}
 
 
 @lru_cache(4096)
