@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 
@@ -123,7 +123,8 @@ class Index:
         revision = _Revision(self, snapshot, owners)
         entries = revision.new_entries(progress)
         added: list[Segment] = []
-        while len((segment := Segment.of(entries, self.stems)).rows):
+        for first in entries:
+            segment = Segment.of(chain([first], entries), self.stems)
             added = [*added[:-1], *map(shelve, added[-1:]), segment]
         parts = _tidied([*revision.survivors(), *map(Part.whole, added)])
         changes = self.changes + len(revision.dead) + sum(len(one.rows) for one in added)
@@ -177,7 +178,7 @@ class _Revision:
             whole = (_owner(kind, name) for kind, name, changed in self._owners if not changed)
             wanted = np.fromiter(whole, np.uint64)
             for part, offset in zip(self._index.parts, self._index.offsets, strict=False):
-                if len(held := wanted[np.isin(wanted, part.segment.owners)]):
+                if len(wanted) and len(held := wanted[np.isin(wanted, part.segment.owners)]):
                     owned = np.isin(part.segment.rows["owner"], held)
                     found.append(np.flatnonzero(owned & part.alive) + offset)
             for kind, name, changed in self._owners:
@@ -194,7 +195,8 @@ class _Revision:
                 rows = np.flatnonzero((part.segment.rows["owner"] == owner) & part.alive)
                 places = part.segment.rows["place"][rows]
                 # Place 0 can come and go with the others.
-                wanted = np.isin(places, [0, *changed.places], kind="sort")
+                sought = np.array([0, *changed.places], np.uint32)
+                wanted = sought.take(sought.searchsorted(places), mode="clip") == places
                 if left is not None:
                     wanted |= ~np.isin(places, left)
                 yield rows[wanted] + offset

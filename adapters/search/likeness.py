@@ -146,7 +146,13 @@ def reading(text: str) -> Reading:
             opening.append(lower)
         roles.add(previous := role)
     sets = (words, subject, core, units, changes, poles, roles)
-    return Reading(words, tuple(opening), *map(frozenset, sets))
+    return Reading(words, tuple(opening), *map(_shared, map(frozenset, sets)))
+
+
+@lru_cache(256)
+def _shared(some: frozenset[str]) -> frozenset[str]:
+    """An equal set that is in use. Most are empty or common, and even those take 216 bytes."""
+    return some
 
 
 @lru_cache(8192)
@@ -156,11 +162,11 @@ def tells_of_change(text: str) -> bool:
     return not _CHANGES.isdisjoint(words) and bool(reading(text).changes)
 
 
+@lru_cache(256)  # a search judges most pairs twice
 def odds(old: str, new: str, old_entity: str, new_entity: str) -> float:
     """The log-odds that the fact `new` overtakes the fact `old`."""
-    if (signs := signs_of(reading(old), reading(new), old_entity, new_entity)) is None:
-        return -math.inf
-    return _BIAS + math.fsum(map(operator.mul, signs, _WEIGHTS))
+    signs = None if old == new else signs_of(reading(old), reading(new), old_entity, new_entity)
+    return -math.inf if signs is None else _BIAS + math.fsum(map(operator.mul, signs, _WEIGHTS))
 
 
 def signs_of(old: Reading, new: Reading, old_name: str, new_name: str) -> Signs | None:

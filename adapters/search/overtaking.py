@@ -215,6 +215,6 @@ def _latest(table: Table[int, Observation], first: int, last: int, count: int) -
     return {id(page): page for page in islice(pages, count)}
 
 
-@lru_cache(4096)
+@lru_cache(1024)
 def _keys(text: str) -> frozenset[str]:
     return frozenset(map("".join, _KEY.findall(text[:_READ].lower()))) - STOP_WORDS

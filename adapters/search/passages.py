@@ -58,7 +58,7 @@ class Changed(NamedTuple):
     """The part of an owner that has changed, so that the rest of a large one need not be read."""
 
     places: list[int]
-    """They exist, and may be new or have other words."""
+    """In order. They exist, and may be new or have other words."""
     has_losses: bool
     """Whether places other than 0 may be gone."""
 
@@ -122,6 +122,8 @@ class _Steps(_InProject):
 
     def _written_since(self, earlier: Snapshot) -> set[str]:
         prefix = SESSION.stream("")
+        if earlier.views.is_untouched(prefix, earlier.position, self._snapshot):
+            return set()
         notes = {
             label.removeprefix(prefix): msgpack.decode(note, type=Note)
             for row in rows(earlier.log, earlier.position, self._snapshot.position)

@@ -120,7 +120,7 @@ class Segment:
 
     @classmethod
     def of(cls, entries: Iterator[IndexedPassage], stems: Stems) -> Self:
-        """Takes entries until it is full. Without rows once there are none left."""
+        """Takes entries until it is full."""
         names, vocabulary = _Numbering(), _Numbering()
         chunks = _Chunks(vocabulary)
         tables, postings = [np.empty(0, ROW)], []

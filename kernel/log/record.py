@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from hashlib import sha256
 from typing import Any, NamedTuple
 
@@ -209,6 +210,7 @@ def newer_format(location: str, stated: int) -> StoreFault:
     )
 
 
+@lru_cache(32)  # a call asks for its project's a dozen times
 def label_part(*texts: str) -> str:
     """Stands in a label for texts that a user chose."""
     if len(texts) == 1 and (stand_in := _STAND_IN.fullmatch(texts[0])):

@@ -2,7 +2,7 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from hashlib import sha256
 from itertools import chain
 from typing import Any, Generic, NamedTuple, Protocol
@@ -150,7 +150,7 @@ class Views:
         """The last fold that was older than the cached one: reads of the past come in runs."""
         self._empty: dict[tuple[bytes, str], Folded[Any]] = {}
         """Streams that had no record. Every call asks for a few, and they must evict no state."""
-        self._own: dict[tuple[bytes, int], Container[str]] = {}
+        self._own: dict[tuple[bytes, int], Collection[str]] = {}
         """By position, the labels of the last records that this process appended."""
         self._weight = 0
         self._generation = b""
@@ -188,6 +188,14 @@ class Views:
             self._own[generation, header.position] = header.labels
             if len(self._own) > _OWN_RECORDS_KEPT:
                 del self._own[next(iter(self._own))]
+
+    def is_untouched(self, prefix: str, after: int, at: "Snapshot") -> bool:
+        """Whether this process wrote all records since, and filed none under such a label."""
+        for position in range(at.position, after, -1):
+            labels = self._own.get((at.head.generation, position))
+            if labels is None or any(label.startswith(prefix) for label in labels):
+                return False
+        return True
 
     def _stays(self, generation: bytes, stream: str, known: Folded[Any], upto: int) -> bool:
         """Whether the stream surely has no further record."""
@@ -290,6 +298,8 @@ class Snapshot:
 
     def entries(self, projection: Projection[Any], key: str, after: int = 0) -> Iterator[Entry]:
         """A stream's own events, for an index or a replay. A fork's start at the fork."""
+        if self.views.is_untouched(projection.stream(key), after, self):
+            return iter(())
         return _Reading(self, projection, key, after, self.position).entries
 
     def filings(self, prefix: str) -> Iterator[Filing]:
