@@ -105,7 +105,7 @@ class _Found:
         self._by_part = [part.segment.matches(terms, part.alive) for part in index.parts]
         holders = np.zeros(2 * len(terms), np.int64)
         for matches in filter(None, self._by_part):
-            holders += np.bincount(_ways(matches), minlength=len(holders))
+            holders += np.bincount(matches.ways, minlength=len(holders))
         weights = [
             weight * (_SATURATION + 1)
             for whole, inside in holders.reshape(-1, 2).tolist()
@@ -152,15 +152,10 @@ class _Found:
 
     def _bm25(self, table: Array, matches: Matches) -> Array:
         per_word = _SATURATION * _LENGTH_EFFECT / self._index.mean_length
-        lengths = table["length"][matches.rows].astype(np.float32)
+        lengths = table["length"].astype(np.float32).take(matches.rows)
         damping = lengths * per_word + _SATURATION * (1 - _LENGTH_EFFECT)
         counts = matches.counts.astype(np.float32)
-        return np.asarray(counts * self._weights.take(_ways(matches)) / (counts + damping))
-
-
-def _ways(matches: Matches) -> Array:
-    """Numbers the two ways in which each term matches: as a whole word, and inside a word."""
-    return np.asarray(matches.terms << 1 | matches.is_inside)
+        return np.asarray(counts * self._weights.take(matches.ways) / (counts + damping))
 
 
 def best(index: Index, scores: Scores, query: Query, count: int) -> list[tuple[int, float]]:

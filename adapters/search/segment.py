@@ -56,11 +56,14 @@ class Term(NamedTuple):
 class Matches(NamedTuple):
     """An entry for each term in each of a segment's rows that has it, by term and then by row."""
 
-    terms: Array
+    ways: Array
+    """Twice the term's number, and one more if the row has it only inside other words."""
     rows: Array
-    is_inside: Array
-    """1 where the row has the term only as a part of other words."""
     counts: Array
+
+    @property
+    def terms(self) -> Array:
+        return self.ways >> 1
 
 
 class _Texts(NamedTuple):
@@ -211,35 +214,33 @@ class Segment:
         if not (len(words) or any(map(len, forms))):
             return None
         is_other = self.stems[words] != stems[numbers]
-        # A posting is one number, so that one sort groups them: term, row, is_inside and count.
+        # One sort groups postings of 32 bits: term (7), row (16), inside a word (1) and count (8).
         tags = [number << 25 for number, some in enumerate(forms) for _ in range(len(some))]
         tagged = np.concatenate([np.array(tags, np.uint32), numbers[is_other] << 25 | 1 << 8])
         words = np.concatenate([*forms, words[is_other]])
         starts = self.starts[words].astype(np.int32)
         sizes = self.starts[words + 1].astype(np.int32) - starts
-        spots = _ranges(starts, sizes)
-        rows = self.holders.take(spots)
-        postings = tagged.repeat(sizes) | rows.astype(np.uint32) << 9 | self.counts.take(spots)
-        return _grouped(postings) if len(postings := postings[alive.take(rows)]) else None
+        spots = _ranges(starts, sizes).astype(np.intp)
+        postings = tagged.repeat(sizes) | self.counts.take(spots)
+        postings |= np.left_shift(rows := self.holders.take(spots), 9, dtype=np.uint32)
+        postings = postings if alive.all() else postings[alive.take(rows)]
+        return _grouped(postings) if len(postings) else None
 
 
 def _grouped(postings: Array) -> Matches:
     """One entry for each term and row, which counts whole words only if there are any."""
     postings.sort()
-    kinds = postings >> 8
-    firsts = _firsts(kinds).nonzero()[0]
-    counts, kinds = np.add.reduceat(postings & 0xFF, firsts), kinds.take(firsts)
-    kept = _firsts(kinds >> 1)
-    kinds, counts = kinds[kept], np.minimum(counts[kept], _MOST_COUNTED).astype(np.uint8)
-    terms, rows = (kinds >> 17).astype(np.uint8), (kinds >> 1).astype(np.uint16)
-    return Matches(terms, rows, kinds.astype(np.uint8) & 1, counts)
-
-
-def _firsts(values: Array) -> Array:
-    """Whether each value differs from the one before it."""
-    firsts = np.ones(len(values), bool)
-    np.not_equal(values[1:], values[:-1], out=firsts[1:])
-    return firsts
+    entries = postings >> 9
+    is_first = np.ones(len(postings), bool)
+    np.not_equal(entries[1:], entries[:-1], out=is_first[1:])
+    firsts, further = postings[is_first], (~is_first).nonzero()[0]
+    counts, owners = firsts & 0xFF, further - np.arange(1, len(further) + 1)
+    further = postings.take(further)
+    is_alike = further >> 8 == firsts.take(owners) >> 8
+    np.add.at(counts, owners, (further & 0xFF) * is_alike)
+    ways = (firsts >> 24).astype(np.uint8) & 0xFE | (firsts >> 8).astype(np.uint8) & 1
+    counts = np.minimum(counts, _MOST_COUNTED).astype(np.uint8)
+    return Matches(ways, (firsts >> 9).astype(np.uint16), counts)
 
 
 def _inverted(words: Array, holders: Array) -> _Postings:
@@ -253,7 +254,7 @@ def _ranges(starts: Array, sizes: Array) -> Array:
     """`sizes[0]` numbers from `starts[0]` on, then `sizes[1]` from `starts[1]`, and so on."""
     spots = (starts - sizes.cumsum(dtype=np.int32) + sizes).repeat(sizes)
     spots += np.arange(len(spots), dtype=np.int32)
-    return spots
+    return np.asarray(spots)
 
 
 class _Numbering(dict[bytes, int]):

@@ -107,3 +107,30 @@ def test_a_very_long_query_is_cut_and_says_so(store):
     result = store.call("recall", query=" ".join(f"w{number}z" for number in range(100)) + " w99")
     assert (result["hits"], "first 64 words" in result["warnings"][0]) == ([], True)
     assert len(hits(store, "x" * 2000)) == 1
+
+
+def test_each_of_64_terms_scores_by_its_whole_words_or_else_by_those_around_it(store):
+    chance, terms = random.Random(3), [f"t{number:02}ak" for number in range(64)]
+    spellings = [form for term in terms for form in (term, f"{term}s", f"un{term}", f"re{term}")]
+    stored = [" ".join(chance.choices(spellings, k=40)) for _ in range(12)]
+    stored.append(" ".join([terms[-1]] * 200 + [f"{terms[-1]}s"] * 200))
+    remember(store, *stored)
+    documents = [text.split() for text in stored]
+    mean = sum(len(words) + 2 for words in documents) / len(stored)
+
+    def score(words, term):
+        def wholes(some):
+            return sum(word.startswith(term) for word in some)
+
+        count = wholes(words) or sum(term in word for word in words)
+        holding = sum(
+            bool(wholes(some) or (not wholes(words) and term in " ".join(some)))
+            for some in documents
+        )
+        idf = math.log(1 + (len(stored) - holding + 0.5) / (holding + 0.5))
+        count, share = min(count, 255), 1 if wholes(words) else 0.3
+        return share * idf * count * 1.9 / (count + 0.9 * (0.6 + 0.4 * (len(words) + 2) / mean))
+
+    expected = sorted(sum(score(words, term) for term in terms) for words in documents)
+    found = sorted(hit["score"] for hit in hits(store, " ".join(terms), limit=20))
+    assert found == pytest.approx(expected, rel=1e-3)
