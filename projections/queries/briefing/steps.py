@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from operator import attrgetter
 
 from thoughtlog.kernel import Snapshot
 from thoughtlog.kernel.log.references import Reference, short_ref
 from thoughtlog.kernel.wording import contrasted, listed, one_line, titled
 from thoughtlog.projections.protocol.run import run_of
 from thoughtlog.projections.provenance.changes import Change, changes_under
-from thoughtlog.projections.queries.briefing.budget import Item, Rank, Section
+from thoughtlog.projections.queries.briefing.budget import Item, Items, Rank, Section
 from thoughtlog.projections.session import chain
 from thoughtlog.projections.session.fold import SESSION
 from thoughtlog.projections.session.state import Node, Session, premises_first
@@ -42,7 +43,7 @@ class StepSections:
         causes = [*self._causes(stale), *self._other_causes(stale)]
         yield Section("revisions", "## What changed", rank, causes, depth=4)
         places = {node.slot: place for place, node in enumerate(in_order)}
-        items = [item._replace(place=places[item.place]) for item in self._items(stale)]
+        items = self._items(stale, place=lambda node: places[node.slot])
         heading = f"## Stale ({len(stale):,}): revise_step or confirm_step each, in this order"
         yield Section("stale steps", heading, rank, items)
 
@@ -61,13 +62,15 @@ class StepSections:
         others = self._items(sorted(self._latest_first, key=lambda node: -uses[node.id]))
         yield Section("other steps", "## Other steps (<- rests on)", Rank.DETAIL, others)
 
-    def _take(self, wanted: Callable[[Node], bool]) -> list[Item]:
+    def _take(self, wanted: Callable[[Node], bool]) -> Items:
         return self._items(node for node in self._latest_first if wanted(node))
 
-    def _items(self, nodes: Iterable[Node]) -> list[Item]:
+    def _items(
+        self, nodes: Iterable[Node], place: Callable[[Node], int] = attrgetter("slot")
+    ) -> Items:
         fresh = [node for node in nodes if node.id not in self._taken]
         self._taken.update(node.id for node in fresh)
-        return [step_item(node, node.id) for node in fresh]
+        return Items(lambda node: step_item(node, node.id)._replace(place=place(node)), fresh)
 
     def _causes(self, stale: list[Node]) -> Iterator[Item]:
         """The superseded steps under the stale ones, with what replaced them.
@@ -139,7 +142,7 @@ def step_item(node: Node, name: str) -> Item:
     finding = (step.result or {}).get("finding") if step.mode != "sequential" else None
     found = f"Result: {one_line(finding, 200)} " if isinstance(finding, str) else ""
     lead, under = f"- {name} [{', '.join(marks)}] ", arrow(node.supports)
-    return Item(lead, f"{flaws}{found}{titled(step.title, step.content)}", under, node.slot)
+    return Item(lead, f"{flaws}{found}{titled(step.title, step.content)}", under)
 
 
 def change_item(change: Change) -> Item:

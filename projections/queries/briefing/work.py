@@ -155,8 +155,7 @@ class WorkSections:
         return not (one and one.pinned), fact.id not in self._focus, -(one or fact.entity).time
 
     def _ours_first(self, tasks: Iterable[Task]) -> list[Task]:
-        places = self._places
-        return sorted(tasks, key=lambda task: places.get(task.id, 2)) if places else list(tasks)
+        return sorted(tasks, key=lambda task: self._places.get(task.id, 2))
 
     def _facts(self, name: str, heading: str, rank: Rank, facts: Iterable[Fact]) -> Section:
         fresh = [fact for fact in facts if _name(fact) not in self._taken]
@@ -230,7 +229,7 @@ class WorkSections:
             self.matched_sessions.add(session.id)
             return sessions.decision(session) or sessions.unfinished(session)
         name = short_ref(focus.ref) + " [stale]" * node.stale
-        return step_item(node, name)._replace(place=0)
+        return step_item(node, name)
 
 
 def _name(fact: Fact) -> str:
