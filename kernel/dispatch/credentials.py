@@ -6,6 +6,7 @@ The patterns do not come from detect-secrets. Its version 1.5 needs Requests, la
 
 import re
 from collections.abc import Iterable
+from functools import cache
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -111,10 +112,16 @@ def about_secrets(warnings: Iterable[str]) -> list[str]:
     return [warning for warning in warnings if warning.startswith(_STORED)]
 
 
+@cache
+def _compiled(kind: _Kind) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    markers = "|".join(map(re.escape, kind.markers.split()))
+    return re.compile(markers), re.compile(kind.pattern, re.ASCII)
+
+
 def _occurs(kind: _Kind, texts: list[str]) -> bool:
-    marker = re.compile("|".join(map(re.escape, kind.markers.split())))
+    marker, pattern = _compiled(kind)
     text = "\n".join(compress(texts, map(marker.search, map(str.lower, texts))))
     return any(
         not re.search(_PLACEHOLDER, match.groupdict().get("value", match[0]))
-        for match in re.finditer(kind.pattern, text, re.ASCII)
+        for match in pattern.finditer(text)
     )

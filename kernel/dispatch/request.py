@@ -39,6 +39,8 @@ class Request:
     refusal: Refusal | None = None
     waited: float = 0.0
     precondition: Callable[[Call], None] | None = None
+    key_unused_upto: dict[tuple[bytes, str], int] = field(default_factory=dict)
+    """By generation and label, how far an earlier attempt looked for the idempotency key."""
 
     def read_arguments(self, warnings: list[str]) -> Any:
         """The tool's own arguments, as its declared shape."""

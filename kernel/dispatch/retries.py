@@ -20,8 +20,11 @@ def retried(request: Request, call: Call) -> Decision | None:
     """The first outcome of a write whose idempotency key was used before."""
     if not (label := key_label(request, call.project)):
         return None
-    first = next(records(call.snapshot.log, 0, call.snapshot.position, label), None)
+    searched, upto = (call.snapshot.head.generation, label), call.snapshot.position
+    after = request.key_unused_upto.get(searched, 0)
+    first = next(records(call.snapshot.log, after, upto, label), None)
     if first is None:
+        request.key_unused_upto[searched] = upto
         return None
     position, details = first.header.position, first.body.details
     earlier = read_request(request.name, request.tool, first.arguments)

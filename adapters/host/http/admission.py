@@ -3,6 +3,7 @@
 import ipaddress
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ def header(headers: "Headers", name: str) -> str:
     return ",".join(headers.getlist(name))
 
 
+@lru_cache(16)  # every request asks, and parsing takes longer than the rest of the checks
 def address_of(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
     try:
         return ipaddress.ip_address(host)

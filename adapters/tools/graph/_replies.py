@@ -1,6 +1,6 @@
 """What the replies of the graph tools have in common: the session's files, and a link to them."""
 
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from thoughtlog.adapters.exporters.artifacts import Artifacts, Paths
@@ -17,8 +17,7 @@ class Linked(Result, frozen=True, kw_only=True):
     warnings: tuple[str, ...] = ()
 
     def links(self) -> tuple[Link, ...]:
-        page = Path(self.artifacts.html_path)
-        return (Link(page.as_uri(), page.name, _LABEL, "text/html"),)
+        return (_link_to(self.artifacts.html_path),)
 
     def with_files(self, *lines: str) -> str:
         """For the text of a call that starts or ends a session. Others would only repeat them."""
@@ -30,7 +29,13 @@ class Linked(Result, frozen=True, kw_only=True):
 
 
 def markdown_link(files: Paths) -> str:
-    return f"[{_LABEL}]({Path(files.html_path).as_uri()})"
+    return f"[{_LABEL}]({_link_to(files.html_path).uri})"
+
+
+@lru_cache(128)  # every step of a session has the same one
+def _link_to(html_path: str) -> Link:
+    page = Path(html_path)
+    return Link(page.as_uri(), page.name, _LABEL, "text/html")
 
 
 def files_now(call: Call, session: Session) -> Paths:

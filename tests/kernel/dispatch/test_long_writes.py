@@ -98,3 +98,11 @@ def test_one_that_turns_out_quick_leaves_no_filler(store, connect, overtake, mon
 
     overtake(rival)
     assert store.call("remember", text="The queue is Kafka.")["position"] == 3
+
+
+def test_a_retry_that_overtakes_its_first_call_is_stored_once(store, connect, overtake):
+    other, replies = connect("other"), []
+    given = {"tasks": [{"description": "Once"}], "idempotencyKey": "k"}
+    overtake(lambda attempt: replies.append(other.call("plan_tasks", **given)))
+    assert store.call("plan_tasks", **given) == replies[0]
+    assert len(other.call("list_tasks")["tasks"]) == 1
