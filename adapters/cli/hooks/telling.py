@@ -1,7 +1,7 @@
 """Decides what to tell the model at each event."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from thoughtlog.adapters.cli.hooks.conversation import BRIEFING, Conversation
@@ -26,6 +26,7 @@ from thoughtlog.projections.tasks.fold import board_at
 
 _AGENT = "hook"
 _READ = "read "
+_BRIEFING_TRIED = "briefing tried"
 _BRIEFING_CHARACTERS = 5_000
 _OWN_WORDS_BYTES = 1_000
 _MOST_FOR_A_PROMPT = 5
@@ -38,7 +39,7 @@ _SETTLE = (
 
 
 class Teller:
-    """Serves one event. It raises on any trouble, and the hook then says nothing."""
+    """Serves one event. It raises on any trouble, so that nothing unchecked is told."""
 
     def __init__(self, runtime: Runtime, event: Event) -> None:
         self._runtime, self._event, self._project = runtime, event, runtime.project
@@ -46,7 +47,8 @@ class Teller:
         self._now = clock.now()
         self._room = MOST_BYTES - _OWN_WORDS_BYTES
 
-    def text(self) -> str:
+    def text(self, before_first_briefing: Callable[[], object]) -> str:
+        """A briefing that fails is tried again at each later event."""
         event, conversation = self._event, self._conversation
         if not is_used(self._runtime.now(), self._project):
             return ""
@@ -54,7 +56,11 @@ class Teller:
             conversation.start(event.source or event.kind)
         if event.kind == "compacting":  # it takes no text, so the next event brings the briefing
             return ""
-        parts = self._briefing() if conversation.awaits_briefing() else []
+        parts = []
+        if conversation.awaits_briefing():
+            if conversation.claim([_BRIEFING_TRIED]):
+                before_first_briefing()
+            parts += self._briefing()
         parts += self._on_prompt() if event.prompt else []
         parts += self._after_edit(paths) if (paths := self._workspace_paths(event.edited)) else []
         parts += self._after_read(paths) if (paths := self._workspace_paths(event.read)) else []

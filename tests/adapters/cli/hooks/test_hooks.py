@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -15,7 +16,7 @@ from testkit.repositories import make_repository
 from thoughtlog.adapters.cli.hooks import conversation
 from thoughtlog.adapters.cli.hooks.conversation import Conversation
 from thoughtlog.adapters.cli.hooks.events import read_event
-from thoughtlog.adapters.cli.hooks.running import answer
+from thoughtlog.adapters.cli.hooks.running import NO_BRIEFING, answer
 from thoughtlog.adapters.workspace.files import WorkingFiles
 from thoughtlog.kernel.log.clock import age
 
@@ -257,8 +258,37 @@ def test_a_busy_store_is_not_waited_for_and_nothing_broken_is_told_as_sound(shop
     shop.break_code()
     start = json.dumps(shop.event("SessionStart")).encode()
     with shop.store.runtime.log.exclusive():
-        assert not run(shop, start, "claude-code")
+        assert context_in(run(shop, start, "claude-code")) == NO_BRIEFING
     assert b"[stale]" in run(shop, start, "claude-code")
+
+
+def context_in(printed):
+    return printed and json.loads(printed)["hookSpecificOutput"]["additionalContext"]
+
+
+STALLING = """
+import pkgutil, sys, threading
+from thoughtlog.adapters.cli.hooks import running
+stalled, (home, _, name) = threading.Event(), sys.argv[1].rpartition(".")
+running.sleep = lambda seconds: stalled.wait()
+stall = lambda *_, **__: (stalled.set(), threading.Event().wait())
+setattr(pkgutil.resolve_name(home), name, stall)
+running.run_hook(["claude-code"])
+"""
+
+
+def test_a_briefing_that_runs_out_of_time_says_once_to_call_resume(shop):
+    def stalled_at(place, name):
+        command = [sys.executable, "-c", STALLING, f"thoughtlog.adapters.{place}"]
+        sent = json.dumps(shop.event(name, prompt="Go on")).encode()
+        return context_in(subprocess.check_output(command, input=sent, env=shop.environ))
+
+    shop.remember(KAFKA)
+    assert stalled_at("cli.hooks.server.enter_server", "SessionStart") == NO_BRIEFING
+    assert not shop.hook("PreCompact")
+    for expected in (NO_BRIEFING, b""):
+        assert stalled_at("cli.hooks.telling.Teller._briefing", "UserPromptSubmit") == expected
+    assert KAFKA in stalled_at("runtime.wiring.Runtime.close", "UserPromptSubmit")
 
 
 def test_of_hooks_that_run_together_only_one_tells_each_note(tmp_path):
