@@ -49,7 +49,7 @@ class _Draft:
         self.followers = _Overlay(base.followers)
         self.children = _Overlay(base.children)
         self.citers = _Overlay(base.citers)
-        self.unsound = base.unsound
+        self.unsound, self.unsound_by_code = base.unsound, base.unsound_by_code
         self.is_widened = base.is_widened
         self.touched: set[int] = set()
 
@@ -66,8 +66,7 @@ class _Draft:
             case events.BoardWidened():
                 self.is_widened = True
             case Cited():
-                change = self.unsound.discard if event.sound else self.unsound.add
-                self.unsound = change(event.ref)
+                self._cite(event, entry)
 
     def freeze(self) -> Board:
         return Board(
@@ -79,6 +78,7 @@ class _Draft:
             children=self.children.freeze(),
             citers=self.citers.freeze(),
             unsound=self.unsound,
+            unsound_by_code=self.unsound_by_code,
             is_widened=self.is_widened,
         )
 
@@ -142,6 +142,14 @@ class _Draft:
         if note not in notes[bisect_left(notes, time, key=_time) :]:
             insort(notes, note, key=_time)
         self._put(task, notes=tuple(notes), reason=event.text if event.is_reason else task.reason)
+
+    def _cite(self, event: Cited, entry: Entry) -> None:
+        """What a checkout lays over the stored board comes without a position."""
+        if entry.position:
+            self.unsound_by_code = self.unsound_by_code.discard(event.ref)
+        elif event.ref not in self.unsound:
+            self.unsound_by_code = self.unsound_by_code.add(event.ref)
+        self.unsound = (self.unsound.discard if event.sound else self.unsound.add)(event.ref)
 
     def _put(self, task: Task, **fields: Any) -> None:
         changed = self.tasks[task.slot] = structs.replace(task, **fields)

@@ -51,7 +51,9 @@ def handover(source: Call | Snapshot, board: Board, task: Task) -> Handover:
     return Handover(
         Parent(above[0].id, above[0].description, notes_of(above[0])) if above else UNSET,
         tuple(
-            EarlierWork(one.id, one_line(one.description), one.result, board.is_stale(one))
+            EarlierWork(
+                one.id, one_line(one.description), one.result, bool(board.worth_a_warning(one))
+            )
             for one in earlier
             if one.done and one.result
         ),

@@ -186,14 +186,15 @@ def claim(call: Call, agent: str | None, lease: int, tag: str | None = None) -> 
         )
     for one in (task, *board.ancestors(task)):
         warn_if_stale(call, board, one)
-    if stale := [board[needed] for needed in task.depends_on if board.is_stale(board[needed])]:
+    earlier = (board[needed] for needed in task.depends_on)
+    if stale := [one for one in earlier if board.worth_a_warning(one)]:
         call.warn(f"This task follows stale work, which may need doing again: {names(stale)}.")
     holder = as_holder(call, agent)
     return record(call, TaskClaimed(task.id, holder.agent, lease, holder.connection))[task.id]
 
 
 def warn_if_stale(call: Call, board: Board, task: Task) -> None:
-    if refs := board.stale_because(task):
+    if refs := board.worth_a_warning(task):
         causes = "".join(f"{one.line}. " for one in changes_under(call, refs)[:1])
         call.warn(
             f"{named(task)} is stale: it rests on {listed(public(refs), _MOST_NAMED)}, which no "

@@ -134,6 +134,8 @@ class Board(Struct, frozen=True):
     citers: PMap[str, Slots] = pmap()
     """By reference, the tasks that rest on that ground or once did."""
     unsound: PSet[str] = pset()
+    unsound_by_code: PSet[str] = pset()
+    """Those of them that would hold, but for code that has changed in this checkout."""
     is_widened: bool = False
 
     def task(self, task_id: str) -> Task | None:
@@ -243,6 +245,11 @@ class Board(Struct, frozen=True):
 
     def is_stale(self, task: Task) -> bool:
         return bool(self.stale_because(task))
+
+    def worth_a_warning(self, task: Task) -> list[str]:
+        """As `stale_because`, but not the code under a done task: changing that was the task."""
+        excused = self.unsound_by_code if task.done else ()
+        return [ref for ref in self.stale_because(task) if ref not in excused]
 
     def stale(self) -> list[Task]:
         slots = {task.slot for ref in self.unsound for task in self.resting_on(ref)}

@@ -237,3 +237,21 @@ def test_a_project_that_serves_two_repositories_keeps_their_code_apart(repo, age
     repo.edit("retry_limit", "attempts", "../clone/src/db.py")
     assert stale_facts(connect(THOUGHTLOG_WORKSPACE=repo.root.parent / "clone")) == [TIMEOUT]
     assert stale_facts(connect(THOUGHTLOG_WORKSPACE=repo.root.parent / "unrelated")) == []
+
+
+def test_finishing_a_task_warns_of_a_replaced_fact_but_not_of_changed_code(repo, agent):
+    fact = keep(agent, TIMEOUT)["id"]
+    rename = {"description": f"Rename it: {TIMEOUT}", "key": "a", "basedOn": [ACQUIRE, fact]}
+    planned = agent.call("plan_tasks", tasks=[rename, {"description": "Ship", "dependsOn": ["a"]}])
+    task = planned["tasks"][0]["id"]
+    break_it(repo)
+    assert stale_tasks(agent) == [rename["description"]]
+    assert "warnings" not in agent.call("complete_task", id=task)
+    assert "stale" not in agent.text("next_task")
+    assert stale_facts(agent) == [TIMEOUT]
+
+    agent.call("update_tasks", id=task, status="todo")
+    assert ACQUIRE in agent.call("next_task")["warnings"][0]
+    keep(agent, "Retries are the caller's job", replaces=[fact])
+    [warning] = agent.call("complete_task", id=task)["warnings"]
+    assert f"is stale: it rests on fact:{fact}, which" in warning
