@@ -54,6 +54,15 @@ def merge(
     merging.bring_steps()
     merging.bring_confirmations(share_anchors)
     merging.close()
+    return _finish(call, home, merging, keep)
+
+
+def settle_conflicts(call: Call, home: Session, keep: Sequence[str]) -> Merge:
+    """Both sides of a conflict are in `home`, so this needs no other session."""
+    return _finish(call, home, _Merging(call, home, home), keep)
+
+
+def _finish(call: Call, home: Session, merging: "_Merging", keep: Sequence[str]) -> Merge:
     for node_id in keep:
         merging.settle(node_id)
     recomputed = merging.recalculate()

@@ -5,15 +5,10 @@ from typing import Any
 from thoughtlog.adapters.dashboard.forms import Form, Outcome, Shown, step_details
 from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.kernel.log.references import Reference
-from thoughtlog.projections.session.events import SessionMerged
-from thoughtlog.projections.session.fold import SESSION
 from thoughtlog.projections.session.lookup import find_node
 from thoughtlog.projections.session.state import Node, Session
 
-REFUSALS = {
-    "no_conflict": "This conflict has been settled already.",
-    "deleted_session": "The session that was merged is deleted, so this cannot be settled.",
-}
+REFUSALS = {"no_conflict": "This conflict has been settled already."}
 
 
 def shown(visit: Visit, item: str) -> Shown:
@@ -24,23 +19,12 @@ def shown(visit: Visit, item: str) -> Shown:
 
 def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
     session, node = _current(visit, form.item)
-    events = (entry.event for entry in visit.snapshot.entries(SESSION, session.id))
-    merges = (one for one in events if isinstance(one, SessionMerged))
-    sources = [
-        merge.source
-        for merge in merges
-        for conflict in merge.conflicts
-        if node.id in (session.current(session[one]).id for one in (conflict.ours, conflict.theirs))
-    ]
-    # A fork has inherited the conflict.
-    source = sources[-1] if sources else session.origin and session.origin.session
-    return "merge_sessions", {"sessionId": session.id, "fromId": source, "keep": [node.id]}
+    return "merge_sessions", {"sessionId": session.id, "keep": [node.id]}
 
 
 def outcome(visit: Visit, form: Form, data: dict[str, Any]) -> Outcome:
     session, _ = _current(visit, form.item)
-    later = " The fork's later steps came with it." if data["added"] else ""
-    return Outcome(f"Kept that version.{later}", step_details(session, data["turnedStale"]))
+    return Outcome("Kept that version.", step_details(session, data["turnedStale"]))
 
 
 def _current(visit: Visit, item: str) -> tuple[Session, Node]:

@@ -15,6 +15,7 @@ def test_a_merge_conflict_is_settled_by_keeping_a_side(store, dashboard):
     for side, text in ((session, "Use TOML"), (fork, "Use YAML")):
         store.call("revise_step", sessionId=side, nodeId="n2", newContent=text)
     store.call("merge_sessions", sessionId=session, fromId=fork)
+    store.call("delete_session", sessionId=fork)
     (card,) = cards(dashboard.html("attention")).values()
     assert re.search("Version 1 Use TOML .* Version 2 Use YAML", card)
     assert dashboard.post("keep_step", f"{session}#n4")["done"]

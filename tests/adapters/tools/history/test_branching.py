@@ -182,3 +182,19 @@ def test_a_diff_shows_the_changed_part_of_a_long_text_and_of_a_tools_inputs(stor
     text = store.text("diff_sessions", sessionId=graph.id, otherId=fork.id)
     assert f"now: …{'start ' * 10}NEW{' end' * 15}…" in text
     assert "severity: 8 to 6" in text
+
+
+@pytest.mark.parametrize("names_the_fork", [False, True])
+def test_a_conflict_is_settled_after_its_fork_is_deleted(store, names_the_fork):
+    home = chain(store, 2)
+    fork = home.fork()
+    home.revise("n2", "ours"), fork.revise("n2", "theirs")
+    [conflict] = home.merge(fork)["conflicts"]
+    resting = home.add("on ours", conflict["ours"])
+    fork.call("delete_session")
+    given = {"fromId": fork.id} if names_the_fork else {}
+    assert home.refused("merge_sessions", **given)["field"] == "fromId"
+    settled = home.call("merge_sessions", keep=[conflict["theirs"]], **given)
+    assert (settled["superseded"], settled["turnedStale"]) == ([conflict["ours"]], [resting])
+    assert (settled["conflicts"], settled["added"]) == ([], [])
+    assert ("is deleted" in str(settled.get("warnings"))) == names_the_fork
