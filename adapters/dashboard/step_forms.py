@@ -5,11 +5,10 @@ from collections.abc import Iterable
 
 from markupsafe import Markup
 
-from thoughtlog.adapters.dashboard.actions._steps import way_to_revise
-from thoughtlog.adapters.dashboard.actions.revise_input import arguments_of
 from thoughtlog.adapters.dashboard.code import cited_code
 from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.adapters.exporters.viewer.panel import Additions
+from thoughtlog.adapters.host.edits import arguments_of, way_to_revise
 from thoughtlog.kernel.log.references import Reference
 from thoughtlog.kernel.wording import heading
 from thoughtlog.projections.anchors.events import Owner
@@ -29,7 +28,7 @@ def panel_additions(visit: Visit, session: Session, node: Node) -> Additions:
 def step_forms(visit: Visit, session: Session, node: Node, *, in_panel: bool = False) -> Markup:
     if node.superseded or not _may_write(visit):
         return Markup()
-    way = way_to_revise(visit, session, node)
+    way = way_to_revise(visit.runtime, session, node)
     rivals = (side for one in session.open_conflicts() for side in (one.ours, one.theirs))
     given = arguments_of(node.step) if way in ("revise_input", "revise_stage") else {}
     return visit.part(

@@ -1,7 +1,7 @@
 """The tool call for each change that a person makes to an item, by a command or the dashboard."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal
 
 from thoughtlog.adapters.host.protocol import Host
 from thoughtlog.kernel import Call, Snapshot
@@ -11,12 +11,16 @@ from thoughtlog.kernel.log.references import Reference
 from thoughtlog.projections.anchors.fold import ANCHORS
 from thoughtlog.projections.anchors.state import id_in
 from thoughtlog.projections.memory.facts import Fact
+from thoughtlog.projections.protocol.run import run_of
 from thoughtlog.projections.provenance.grounds import Grounds
+from thoughtlog.projections.session.events import Step
+from thoughtlog.projections.session.readings import is_line, with_arguments
 from thoughtlog.projections.session.state import Node, Session
 from thoughtlog.projections.tasks.state import Task
 
 ToolCall = tuple[str, dict[str, Any]]
 """A tool's name and its arguments."""
+Way = Literal["revise_step", "revise_stage", "revise_input", "change_number"]
 
 
 def dry_call(host: Host, snapshot: Snapshot, project: str, now: int) -> Call:
@@ -36,6 +40,34 @@ def current_grounds(call: Call, refs: Iterable[str]) -> list[str]:
 
 def confirm_step(session: Session, node: Node, reason: str) -> ToolCall:
     return "confirm_step", {"sessionId": session.id, "nodeId": node.id, "reason": reason}
+
+
+def way_to_revise(host: Host, session: Session, node: Node) -> Way:
+    """A step that a tool made is revised through that tool, which keeps what it computes."""
+    step = node.step
+    if is_line(step):
+        return "change_number"
+    if step.data and step.stage and run_of(session).done.get(step.stage) == node:
+        return "revise_stage"
+    tool = host.tools.find(step.tool) if step.tool and step.data else None
+    takes = getattr(tool and tool.arguments, "__struct_fields__", ())
+    is_bandit = (step.data or {}).get("algorithm") == "bandit"  # its pulls cannot be taken back
+    return "revise_input" if "revises" in takes and not is_bandit else "revise_step"
+
+
+def arguments_of(step: Step) -> dict[str, Any]:
+    """With `=name` wherever the call had it, so that the step goes on following that number."""
+    given = with_arguments(step, [f"={one.name}" for one in step.inputs])
+    return {name: value for name, value in given.items() if name != "sessionId"}
+
+
+def revise_input(session: Session, node: Node, arguments: Mapping[str, Any]) -> ToolCall:
+    return node.step.tool or "", {**arguments, "sessionId": session.id, "revises": node.id}
+
+
+def revise_stage(session: Session, node: Node, data: Mapping[str, Any]) -> ToolCall:
+    stage = {"session_id": session.id, "stage": node.step.stage}
+    return "thinking_execute_stage", {**stage, "data": data, "revise": True}
 
 
 def revise_step(

@@ -1,19 +1,17 @@
 """What the actions on a session's steps share. Their item is a step's full reference."""
 
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Any
 
 from thoughtlog.adapters.dashboard.forms import Form, Outcome, Shown, step_details
 from thoughtlog.adapters.dashboard.visit import Visit, link
+from thoughtlog.adapters.host.edits import way_to_revise
 from thoughtlog.kernel import Refusal
 from thoughtlog.kernel.log.references import Reference
 from thoughtlog.kernel.wording import titled
-from thoughtlog.projections.protocol.run import run_of
 from thoughtlog.projections.session.lookup import find_node
 from thoughtlog.projections.session.readings import is_line
 from thoughtlog.projections.session.state import Node, Session
-
-Way = Literal["revise_step", "revise_stage", "revise_input", "change_number"]
 
 
 def step_of(visit: Visit, item: str) -> tuple[Session, Node]:
@@ -23,22 +21,9 @@ def step_of(visit: Visit, item: str) -> tuple[Session, Node]:
     return session, session.current(find_node(session, ref.item, "nodeId"))
 
 
-def way_to_revise(visit: Visit, session: Session, node: Node) -> Way:
-    """A step that a tool made is revised through that tool, which keeps what it computes."""
-    step = node.step
-    if is_line(step):
-        return "change_number"
-    if step.data and step.stage and run_of(session).done.get(step.stage) == node:
-        return "revise_stage"
-    tool = visit.runtime.tools.find(step.tool) if step.tool and step.data else None
-    takes = getattr(tool and tool.arguments, "__struct_fields__", ())
-    is_bandit = (step.data or {}).get("algorithm") == "bandit"  # its pulls cannot be taken back
-    return "revise_input" if "revises" in takes and not is_bandit else "revise_step"
-
-
 def step_to_revise(visit: Visit, form: Form) -> tuple[Session, Node]:
     session, node = step_of(visit, form.item)
-    if way_to_revise(visit, session, node) != visit.page:
+    if way_to_revise(visit.runtime, session, node) != visit.page:
         message = f"{node.id} has become another kind of step. Close this form and open it again."
         raise Refusal("superseded", message)
     return session, node

@@ -8,25 +8,18 @@ from thoughtlog.adapters.dashboard.actions._steps import shown as shown
 from thoughtlog.adapters.dashboard.actions._steps import step_to_revise
 from thoughtlog.adapters.dashboard.forms import Form
 from thoughtlog.adapters.dashboard.visit import Visit
+from thoughtlog.adapters.host import edits
 from thoughtlog.kernel import Refusal
-from thoughtlog.projections.session.events import Step
-from thoughtlog.projections.session.readings import with_arguments
-
-
-def arguments_of(step: Step) -> dict[str, Any]:
-    """With `=name` wherever the call had it, so that the step goes on following that number."""
-    given = with_arguments(step, [f"={one.name}" for one in step.inputs])
-    return {name: value for name, value in given.items() if name != "sessionId"}
 
 
 def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
     session, node = step_to_revise(visit, form)
     given = {
         name: _read(name, form.text(name), old)
-        for name, old in arguments_of(node.step).items()
+        for name, old in edits.arguments_of(node.step).items()
         if form.optional(name)
     }
-    return node.step.tool or "", {**given, "sessionId": session.id, "revises": node.id}
+    return edits.revise_input(session, node, given)
 
 
 def _read(name: str, text: str, old: object) -> Any:

@@ -7,10 +7,10 @@ from thoughtlog.adapters.dashboard.actions._steps import shown as shown
 from thoughtlog.adapters.dashboard.actions._steps import step_to_revise
 from thoughtlog.adapters.dashboard.forms import Form
 from thoughtlog.adapters.dashboard.visit import Visit
+from thoughtlog.adapters.host import edits
 
 
 def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
     session, node = step_to_revise(visit, form)
     data = {key: form.text(key) for key in node.step.data or ()}
-    stage = {"session_id": session.id, "stage": node.step.stage}
-    return "thinking_execute_stage", {**stage, "data": data, "revise": True}
+    return edits.revise_stage(session, node, data)

@@ -63,6 +63,8 @@ def revise_step(call: Call, args: Arguments) -> Revised:
     else:
         step = Step(type="revision", title=args.new_title or "", content=args.new_content)
         revision = rules.revise_step(call, session.id, old.id, step, based_on=args.based_on)
+        if old.step.result and old.step.tool:
+            call.warn(f"{revision.new.id} is text alone, without what {old.step.tool} computed.")
     dependents = [node.id for node in revision.dependents]
     order = [
         node.id for node in premises_first(call.state(SESSION, session.id), revision.dependents)

@@ -1,5 +1,7 @@
 """The commands with which a person keeps and corrects knowledge."""
 
+import json
+
 from testkit import sample_sessions
 
 
@@ -85,3 +87,28 @@ def test_stored_control_characters_are_shown_and_only_a_terminal_gets_colour(
     monkeypatch.setattr("click.testing._NamedTextIOWrapper.isatty", lambda self: True)
     assert "\x1b[36m" in run("memory").out
     assert "\x1b" not in run("memory", NO_COLOR=1).out
+
+
+def test_a_step_that_a_tool_made_is_revised_through_that_tool(run, store):
+    session = store.call("calculate", lines=["p = 0.5"])["sessionId"]
+    gates = [{"id": name, "type": "basic", "probability": "=p"} for name in "ab"]
+    gates += [{"id": "lost", "type": "and", "inputs": ["a", "b"]}]
+    store.call("fault_tree", sessionId=session, top_event="Data is lost", gates=gates)
+    step = {"type": "conclusion", "title": "Safe", "content": "Rare enough", "parents": ["n3"]}
+    store.call("add_thought", sessionId=session, **step)
+    for words in (["It is 75%"], ["[]"], ["{}", "--title", "Mine"]):
+        refused = run("revise", f"{session}#n3", *words)
+        assert (refused.code, "fault_tree" in refused.err) == (2, True)
+    gates[-1]["type"] = "or"
+    out = run("revise", f"{session}#n3", json.dumps({"gates": gates})).out
+    assert ("0.75" in out, "Rare enough" in out) == (True, True)
+    assert run("revise", f"{session}#n2", "0.1").code == 0
+    *_, tree = store.call("get_session", sessionId=session)["session"]["nodes"]
+    assert "0.19" in tree["content"]
+    as_text = store.call("revise_step", sessionId=session, nodeId=tree["id"], newContent="Rare")
+    assert "without what fault_tree computed" in as_text["warnings"][0]
+
+    staged = sample_sessions.incident(store)
+    changed = run("revise", f"{staged}#n2", '{"facts": "p99 is 40 s"}').out
+    assert f"{staged[:8]}#n3" in changed.partition("Now stale")[2]
+    assert "p99 is 40 s" in store.text("thinking_get_status", session_id=staged)
