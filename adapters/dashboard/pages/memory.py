@@ -1,6 +1,7 @@
 """Memory as a list of facts by entity, or as a diagram of the entities' relations."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -8,13 +9,16 @@ from markupsafe import Markup
 
 from thoughtlog.adapters.dashboard.diagrams import Stop, linked_diagram
 from thoughtlog.adapters.dashboard.paging import Paging
+from thoughtlog.adapters.dashboard.resting import Basis, grounds_of
 from thoughtlog.adapters.dashboard.rows import FactRow
 from thoughtlog.adapters.dashboard.visit import SECOND, Visit, link
 from thoughtlog.adapters.exporters.structures import draw_network
 from thoughtlog.adapters.search.finder import Finder
 from thoughtlog.adapters.search.query import Query
 from thoughtlog.kernel.figures import Edge, Node
+from thoughtlog.kernel.log.references import public
 from thoughtlog.kernel.wording import counted
+from thoughtlog.projections.anchors.state import id_in
 from thoughtlog.projections.memory.fold import memory_at
 from thoughtlog.projections.memory.state import Entity, Fact, Memory
 
@@ -62,12 +66,19 @@ def render(visit: Visit) -> Markup:
         entity=entity,
         chosen=chosen,
         groups=[] if is_drawn else _with_chosen(groups, chosen),
+        grounds_of=partial(_grounds_of, visit),
         paging=paging,
         stale=len(stale),
         warnings=warnings,
         drawn=len(drawn),
         diagram=_diagram(memory, drawn, entity) if drawn else None,
     )
+
+
+def _grounds_of(visit: Visit, entity: Entity) -> list[Basis]:
+    places = public([ref for ref in entity.based_on if id_in(ref)])
+    code = [Basis("code", "", one.removeprefix("file:"), "", "") for one in places]
+    return grounds_of(visit, entity.based_on) + code
 
 
 def _latest(visit: Visit, memory: Memory) -> tuple[list[Group], Paging]:

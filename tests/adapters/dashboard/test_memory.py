@@ -196,3 +196,16 @@ def test_a_fact_and_an_entity_with_spaces_around_them_are_not_doubled(store, das
     assert dashboard.post("replace_fact", fact, text="It has two")["done"]
     [entity] = memory(store).entities()
     assert (entity.name, entity.texts) == (" API ", ["It has two"])
+
+
+def test_an_entitys_own_grounds_go_by_their_words(connect, dashboard, tmp_path):
+    (code := tmp_path / "code").mkdir()
+    (code / "db.py").write_text("def pool(): ...\n")
+    agent = connect(THOUGHTLOG_WORKSPACE=code)
+    session = agent.call("begin_thinking", problem="Which queue?", title="Queues")["sessionId"]
+    grounds = [f"{session}#n1", keep(agent, "The peak is 50/s", about="Load"), "file:db.py#pool"]
+    agent.call("create_entities", entities=[{"name": "Bus", "entityType": "x", "basedOn": grounds}])
+    shown = text_of(dashboard.html("memory?entity=Bus"))
+    assert re.search("Rests on the step .*Which queue. in Queues", shown)
+    assert "Rests on the fact The peak is 50/s in Load Rests on the code db.py#pool" in shown
+    assert session[:8] not in shown
