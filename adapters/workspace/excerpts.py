@@ -1,6 +1,5 @@
 """The lines that an anchor names, for a person to read: today's, against those that git kept."""
 
-import re
 import time
 from functools import lru_cache
 from pathlib import Path
@@ -13,7 +12,7 @@ from thoughtlog.adapters.workspace.files import LARGEST_FILE, Files, Source
 from thoughtlog.adapters.workspace.git import Git
 from thoughtlog.adapters.workspace.outline import Scope
 from thoughtlog.adapters.workspace.verdicts import Checker
-from thoughtlog.projections.anchors.shapes import Anchor, Verdict
+from thoughtlog.projections.anchors.shapes import COMMIT, Anchor, Verdict
 
 MOST_LINES = 80
 LONGEST_LINE = 240
@@ -22,7 +21,6 @@ _CONTEXT = 3
 _MOST_LINES_COMPARED = 10_000
 _MOST_LATER_COMMITS = 3
 _SECONDS_BELIEVED = 2
-_COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 
 class Line(NamedTuple):
@@ -80,7 +78,7 @@ class Excerpts:
 
     def _find_recorded(self, anchor: Anchor, _head: str) -> tuple[str, Source | None]:
         """Code that was anchored before it was committed is often in one of the next commits."""
-        if _COMMIT.fullmatch(anchor.commit):
+        if COMMIT.fullmatch(anchor.commit):
             later = self._git.commits_after(anchor.commit, anchor.path)[:_MOST_LATER_COMMITS]
             for commit in (anchor.commit, *later):
                 size = self._git.size_at(commit, anchor.path)
@@ -91,7 +89,7 @@ class Excerpts:
         return "", None
 
     def _why_not(self, anchor: Anchor) -> str:
-        if not _COMMIT.fullmatch(anchor.commit):
+        if not COMMIT.fullmatch(anchor.commit):
             cause = "no commit was recorded with it"
         elif not self._git.resolve(anchor.commit):
             cause = f"this checkout does not have commit {anchor.commit[:7]}"

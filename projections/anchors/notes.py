@@ -1,24 +1,29 @@
 """Says what has become of the code under an item."""
 
+import shlex
 from collections.abc import Iterable
+
+from msgspec import structs
 
 from thoughtlog.kernel import Snapshot
 from thoughtlog.kernel.log.references import Reference
 from thoughtlog.kernel.wording import distinct
 from thoughtlog.projections.anchors.events import Owner
+from thoughtlog.projections.anchors.shapes import COMMIT, Anchor, Verdict
 from thoughtlog.projections.anchors.state import id_in, note_of
 from thoughtlog.projections.anchors.view import CheckoutView
 from thoughtlog.projections.provenance.code import CodeNote
 from thoughtlog.projections.provenance.grounds import Grounds
 
 _MOST_BENEATH = 5
+_SHORT_COMMIT = 12
 
 
 class CodeNotes:
     """Has nothing to say of a snapshot that is no checkout's view."""
 
     def __init__(self, snapshot: Snapshot, *, unchanged: bool = False) -> None:
-        """With `unchanged`, an item's own anchors that were checked are all given."""
+        """With `unchanged`, an item's own anchors that were checked are all given, and in full."""
         self._unchanged = unchanged and snapshot.position == snapshot.head.position
         self._view = snapshot if isinstance(snapshot, CheckoutView) else None
         self._verdicts = (
@@ -77,4 +82,13 @@ class CodeNotes:
             and view.position == view.head.position
         ):
             verdict = today
-        return note_of(view.anchors.by_id[name], verdict)
+        note = note_of(anchor := view.anchors.by_id[name], verdict)
+        return structs.replace(note, diff=_diff(anchor, verdict)) if self._unchanged else note
+
+
+def _diff(anchor: Anchor, verdict: Verdict) -> str | None:
+    """An anchor may have come from another store, so neither its path nor its commit is trusted."""
+    paths = distinct(filter(None, (anchor.path, verdict.path)))
+    if verdict.cause and COMMIT.fullmatch(anchor.commit) and "".join(paths).isprintable():
+        return shlex.join(["git", "diff", anchor.commit[:_SHORT_COMMIT], "--", *paths])
+    return None

@@ -1,5 +1,6 @@
 """What the log keeps of a place in a workspace: paths, names and digests, never content."""
 
+import re
 from typing import Literal
 
 from msgspec import Struct
@@ -7,6 +8,7 @@ from msgspec import Struct
 State = Literal["unchanged", "retyped", "edited", "moved", "broken", "unchecked"]
 ID_LENGTH = 12
 """How many hexadecimal digits follow the first letter of an anchor's id."""
+COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 
 class Term(Struct, frozen=True, omit_defaults=True, gc=False):

@@ -12,6 +12,8 @@ class CodeNote(Shape, frozen=True, omit_defaults=True):
     path: str | None = None
     """Where the code is today, unless its file is gone."""
     line: int | None = None
+    diff: str | None = None
+    """The git command that shows how its file has changed since. Only `why` gives it."""
 
     @property
     def told(self) -> str:

@@ -65,6 +65,7 @@ class Explanation(Result, frozen=True, omit_defaults=True):
             lines.append(f"{word} beneath it: {listed(self.stale_because, 10_000)}.")
         lines += [f"{change.line}." for change in self.changes]
         lines += [f"{note.told}." for note in self.anchors if note.state != "broken"]
+        lines += distinct(f"See how: {note.diff}" for note in self.anchors if note.diff)
         lines.append(f"It rests on {', '.join(self.rests_on) or 'no step'}.")
         by_session: dict[str, list[str]] = {}
         told = {change.ref for change in self.changes}

@@ -1,5 +1,6 @@
 """Code as a ground, through the tools."""
 
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -206,6 +207,7 @@ def test_every_read_says_where_edited_and_moved_code_is_today(repo, agent):
             agent.call("list_tasks")["tasks"][0],
             (why := agent.call("why", ref=fact)) | {"code": why["anchors"]},
         ]
+        assert why["anchors"][0].pop("diff").startswith("git diff ")
         assert len(shown) == 8
         [[note]] = {tuple(tuple(note.items()) for note in one["code"]) for one in shown}
         assert {bool(one.get("stale")) for one in shown} == {dict(note)["state"] == "broken"}
@@ -255,3 +257,18 @@ def test_finishing_a_task_warns_of_a_replaced_fact_but_not_of_changed_code(repo,
     keep(agent, "Retries are the caller's job", replaces=[fact])
     [warning] = agent.call("complete_task", id=task)["warnings"]
     assert f"is stale: it rests on fact:{fact}, which" in warning
+
+
+def test_why_gives_a_command_that_shows_the_change(repo, agent):
+    path = "src/it's $(touch x) here.py"
+    repo.write(path, "LIMIT = 20\n")
+    repo.commit()
+    fact = keep(agent, "At most twenty", basedOn=[f"file:{path}#LIMIT"])["id"]
+    assert "diff" not in agent.call("why", ref=fact)["anchors"][0]
+    repo.edit("20", "10", path)
+    repo.commit()
+    [note] = agent.call("why", ref=fact)["anchors"]
+    shown = subprocess.check_output(["sh", "-c", note["diff"]], cwd=repo.root, text=True)
+    assert shown.endswith("-LIMIT = 20\n+LIMIT = 10\n")
+    assert not (repo.root / "x").exists()
+    assert f"See how: {note['diff']}" in agent.text("why", ref=fact)
