@@ -1,5 +1,6 @@
 """The command line. A command is one module in `commands/`, imported only when it runs."""
 
+import atexit
 import gc
 import sys
 
@@ -7,6 +8,7 @@ import sys
 def main() -> None:
     # Imports, folds and drawings make many objects and few cycles, so collecting often is waste.
     gc.set_threshold(50_000)
+    atexit.register(gc.freeze)  # and so is freeing every module's objects one by one at the end
     from thoughtlog.adapters.stores.suspension import suspension
 
     suspension.defer()

@@ -17,7 +17,6 @@ from thoughtlog.kernel.dispatch.sanitise import whole_characters
 from thoughtlog.kernel.log.port import Log
 from thoughtlog.kernel.wording import listed, quoted
 from thoughtlog.projections.projects.fold import names_at
-from thoughtlog.projections.queries.projects import projects_in
 from thoughtlog.projections.session.catalogue import resolve_id, session_at
 from thoughtlog.projections.session.state import Session
 
@@ -102,6 +101,8 @@ def warn_if_empty(records: int) -> None:
 
 def in_project(snapshot: Snapshot, project: str) -> str:
     """Ends a report of nothing. A terminal rarely has the project of a client's server."""
+    from thoughtlog.projections.queries.projects import projects_in
+
     known, project = projects_in(snapshot), names_at(snapshot).title(project)
     if not known or project in known:
         return f"in project {project}."

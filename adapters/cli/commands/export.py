@@ -109,6 +109,8 @@ def _is_folder(output: str) -> bool:
 def _format_for(output: str | None) -> str:
     if output is None or _is_folder(output) or not (suffix := Path(output).suffix):
         return "markdown"
+    if (named := Path(output).name.partition(".")[2]) in FORMATS:
+        return named  # without importing every format to learn its extension
     endings = {bundles.EXTENSION: bundles.NAME}
     for name, one in FORMATS.items():
         endings |= {one.EXTENSION: name, f".{name}": name}

@@ -8,7 +8,6 @@ from thoughtlog.adapters.cli.options import (
     session_named,
 )
 from thoughtlog.adapters.cli.output import say, say_json
-from thoughtlog.projections.queries.code import shown_session
 
 
 @click.command("show")
@@ -22,6 +21,8 @@ def command(given: str, full: bool, at: str | None, as_json: bool) -> None:
     snapshot = seen_at(runtime, at)
     session = session_named(snapshot, given)
     if as_json:
+        from thoughtlog.projections.queries.code import shown_session
+
         say_json(shown_session(snapshot, session))
     elif full:
         from thoughtlog.adapters.bundles.exporting import exported
