@@ -197,5 +197,5 @@ def _body(wording: Wording, width: float, most_lines: int) -> list[str]:
     if wording.text == wording.headline:
         return []
     # A line break that falls within a card's line would run two sentences or items together.
-    start = wording.text or "\n".join(named)[:_MOST_READ]
-    return wrap(_BARE_BREAK.sub(" · ", start.strip()), width, most_lines)
+    start = (wording.text or "\n".join(named)[:_MOST_READ]).strip()
+    return wrap(_BARE_BREAK.sub(" · ", start) if "\n" in start else start, width, most_lines)

@@ -20,15 +20,14 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 LONGEST_READ = 50_000
-_ANY_MARK = re.compile(r"[*`|]|~~|\]\(|<\w+:|^[ \t]*(?:[-+#>]|\d+[.)] )|^(?: {4}|\t)", re.M)
+# Each choice starts with one fixed character, which lets the search skip all the others.
+_ANY_MARK = re.compile(r"\*|`|\||~~|\]\(|<\w+:|\n(?:[ \t]*(?:[-+#>]|\d+[.)] )| {4}|\t)")
 _UNSPACED = "\u2e80-\U0003ffff"
-_EMPHASIS = re.compile(
-    rf"""(?<![^\s(\["'“‘—–{_UNSPACED}])
+_EMPHASIS = rf"""(?x)
+    (?<![^\s(\["'“‘—–{_UNSPACED}])
     (?: (?P<strong>\*{{2,3}}) (?![\s*/.]) .{{1,500}}? (?<![\s/]) (?P=strong)
       | (?P<em>[*_]) (?![\W_]) [^\n*_=;/\\\[\]{{}}<>+^]{{1,200}} (?<![\s(]) (?P=em) )
-    (?![^\s.,;:!?)\]"'”’—–{_UNSPACED}])""",
-    re.VERBOSE,
-)
+    (?![^\s.,;:!?)\]"'”’—–{_UNSPACED}])"""
 # `# of users` and `> 5 ms` are neither a heading nor a quotation.
 _STARTS = {"heading": re.compile(r"##|# +[^a-z]"), "blockquote": re.compile(r"> +(?![\d$€£.-])")}
 _WORD = re.compile(r"[^\W_]+")
@@ -58,7 +57,9 @@ def parser(*, is_markdown: bool) -> "MarkdownIt":
 
     made = Parser("commonmark", {"html": False, "breaks": True})
     made.enable(["table", "strikethrough"]).disable("image")
-    made.inline.ruler.at("emphasis", partial(_emphasis, "*_" if is_markdown else "*"))
+    made.inline.ruler.at(
+        "emphasis", partial(_emphasis, re.compile(_EMPHASIS), "*_" if is_markdown else "*")
+    )
     made.add_render_rule("link_open", _link)
     if not is_markdown:
         made.disable(["escape", "entity", "newline", "lheading", "reference"])
@@ -68,8 +69,8 @@ def parser(*, is_markdown: bool) -> "MarkdownIt":
     return made
 
 
-def _emphasis(marks: str, state: "StateInline", silent: bool) -> bool:
-    found = state.src[state.pos] in marks and _EMPHASIS.match(state.src, state.pos, state.posMax)
+def _emphasis(pattern: re.Pattern[str], marks: str, state: "StateInline", silent: bool) -> bool:
+    found = state.src[state.pos] in marks and pattern.match(state.src, state.pos, state.posMax)
     if not found:
         return False
     if not silent:
@@ -95,16 +96,20 @@ def _only_at(start: re.Pattern[str], rule: Any) -> Any:
     return narrowed
 
 
-@lru_cache(maxsize=4096)
 def blocks_of(text: str) -> tuple[Block, ...]:
     """Plain text is one block without tags. So is a text of which Markdown would drop a word."""
     text = printable(text)
-    plain = (Block(html=escape(text, quote=False), text=text),) if text else ()
-    if len(text) > LONGEST_READ or not _ANY_MARK.search(text):
-        return plain
+    if len(text) <= LONGEST_READ and _ANY_MARK.search(f"\n{text}") and (blocks := _parsed(text)):
+        return blocks
+    return (Block(html=escape(text, quote=False), text=text),) if text else ()
+
+
+@lru_cache(maxsize=2048)
+def _parsed(text: str) -> tuple[Block, ...]:
+    """Nothing if a word was dropped."""
     blocks = tuple(_blocks(iter(parser(is_markdown=False).parse(text))))
     is_whole = Counter(_WORD.findall(text)) <= Counter(_WORD.findall(html_of(blocks)))
-    return blocks if is_whole else plain
+    return blocks if is_whole else ()
 
 
 def _blocks(tokens: "Iterator[Token]") -> Iterator[Block]:

@@ -31,6 +31,8 @@ _WIDTHS = {
 
 def printable(text: str) -> str:
     """`text` with one kind of line break, and a visible sign for each control character."""
+    if text.isprintable():
+        return text
     return _UNPRINTABLE.sub(_sign, _LINE_BREAK.sub("\n", text))
 
 
@@ -82,7 +84,7 @@ def wrap(text: str, width: float, most_lines: int) -> list[str]:
 
 
 # A session is drawn again after each step, with all but one of its cards as they were.
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)
 def _wrapped(text: str, longest: int, width: float, most_lines: int) -> list[str]:
     rest = printable_line(text, longest)
     lines: list[str] = []

@@ -37,10 +37,13 @@ class Segment:
     # The same as shares of the slots' widths, which order the ends within one slot.
     upper_share: float = field(init=False)
     lower_share: float = field(init=False)
+    # Long links pull hardest, so that they come out straight.
+    stiffness: float = field(init=False)
 
     def __post_init__(self) -> None:
         self.upper_share = self.upper_offset / (self.upper.width + 1)
         self.lower_share = self.lower_offset / (self.lower.width + 1)
+        self.stiffness = 6 if self.upper.is_passage and self.lower.is_passage else 1
 
 
 def order_ranks(slots: list[Slot]) -> list[list[Slot]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Hashable, Iterable, Iterator
 
-from thoughtlog.adapters.exporters.layout.ordering import Segment, Slot
+from thoughtlog.adapters.exporters.layout.ordering import Slot
 
 BOX_GAP = 24
 PASSAGE_GAP = 12
@@ -42,24 +42,19 @@ def _packed(layer: list[Slot]) -> list[float]:
     return offsets
 
 
-def _stiffness(segment: Segment) -> float:
-    """Long links pull hardest, so that they come out straight."""
-    return 6 if segment.upper.is_passage and segment.lower.is_passage else 1
-
-
 def _pulls(layer: list[Slot], straighten: bool = False) -> Iterator[tuple[float, float]]:
     """For each slot, the weighted sum of the places that its links pull it to, and their weight."""
     for slot in layer:
         weight = 1e-6
         pull = weight * slot.x
         for segment in slot.above:
-            stiffness = _stiffness(segment)
+            stiffness = segment.stiffness
             pull += stiffness * (segment.upper.x + segment.upper_offset - segment.lower_offset)
             weight += stiffness
         # An only child ends up right below its parent, or a chain would drift sideways.
         is_only_child = len(slot.above) == 1 and len(slot.above[0].upper.below) == 1
         for segment in () if straighten and is_only_child and len(slot.below) < 2 else slot.below:
-            stiffness = _stiffness(segment)
+            stiffness = segment.stiffness
             pull += stiffness * (segment.lower.x + segment.lower_offset - segment.upper_offset)
             weight += stiffness
         yield pull, weight

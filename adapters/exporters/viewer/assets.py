@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, MutableMapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -30,9 +30,15 @@ def _shown(value: Any) -> Any:
     return printable(value) if type(value) is str else value
 
 
+class _Templates(Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """Jinja gives a ChainMap, which is slow to copy, and copies it for each step's panel."""
+        return {**self.globals, **(d or {})}
+
+
 def templates_in(folder: Path) -> Callable[..., Markup]:
     """Gives `fill(template, **values)` for a package's templates, which may import the viewer's."""
-    templates = Environment(
+    templates = _Templates(
         loader=FileSystemLoader([folder / "templates", _HERE / "templates"]),
         autoescape=True,
         undefined=StrictUndefined,
