@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from mcp.server.context import ServerRequestContext
 
+from thoughtlog.adapters.host.heap import trimming_after
 from thoughtlog.kernel.dispatch.call import Caller
 from thoughtlog.kernel.dispatch.limits import WAITING_CALLS
 from thoughtlog.kernel.dispatch.sanitise import whole_characters
@@ -74,7 +75,7 @@ class Connection:
                 ended.set_result(None)
 
         caller = replace(self.caller, step_aside=step_aside, abandoned=abandoned)
-        running = _threads.submit(work, caller)
+        running = _threads.submit(trimming_after, work, caller)
         running.add_done_callback(lambda _: loop.is_closed() or loop.call_soon_threadsafe(end))
         try:
             # Unless it is waiting, a cancelled call runs to its end, and keeps its turn until then.

@@ -2,15 +2,15 @@ import gc
 import logging
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import click
 
 from thoughtlog.adapters.cli.options import open_runtime
+from thoughtlog.adapters.host.heap import share_one_heap
 from thoughtlog.adapters.host.settings import Settings
 from thoughtlog.adapters.mcp.http.settings import HttpSettings, wants_http
 
-_M_ARENA_MAX = -8
 _LEVELS = {"debug": logging.DEBUG, "info": logging.INFO, "error": logging.ERROR}
 
 
@@ -35,7 +35,7 @@ def command(http: bool | None, host: str | None, port: int | None) -> None:
     if is_http and not runtime.settings.named_project:
         runtime.settings.project = "default"  # its folder says nothing of its clients' work
     _start_logging(runtime.settings)
-    _share_one_heap()
+    share_one_heap()
     if is_http:
         runtime.checkout.work_in(None)
         settings = HttpSettings.read(runtime.settings, host, port)
@@ -57,15 +57,6 @@ def _loading() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
-
-
-def _share_one_heap() -> None:
-    """glibc gives each thread a heap, and what one call frees is then no use to the next."""
-    if sys.platform == "linux":
-        with suppress(ImportError, AttributeError):  # no ctypes, or another C library
-            import ctypes
-
-            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _start_logging(settings: Settings) -> None:
