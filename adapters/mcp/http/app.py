@@ -102,15 +102,20 @@ class App:
         self, request: Request, exchange: Exchange, answer: "_Answer"
     ) -> Response | None:
         body, is_stream = b"", request.method == "GET"
+        client, message = exchange.client, None
         if request.method == "POST":
             read = read_message(await _body(request))
-            if read.message is None:
+            if (message := read.message) is None:
                 return _json(read.error, 400)
-            params = getattr(read.message, "params", None) or {}
-            method = getattr(read.message, "method", None)
+            if not read.refusal and (
+                reply := await client.shortcut.answer(request.scope, message, exchange.hang_up)
+            ):
+                return _json(reply, 200, {"Mcp-Session-Id": _session_id(request.headers)})
+            params = getattr(message, "params", None) or {}
+            method = getattr(message, "method", None)
             if method == "tools/call":
                 exchange.arguments, exchange.refusal = params.pop("arguments", None), read.refusal
-            body = write_message(read.message.model_dump(by_alias=True, exclude_unset=True))
+            body = write_message(message.model_dump(by_alias=True, exclude_unset=True))
             is_stream = method == "subscriptions/listen"
         unread: list[Message] = [{"type": "http.request", "body": body}]
 
@@ -122,6 +127,8 @@ class App:
         scope = {**request.scope, clients.EXCHANGE: exchange}
         await self.transport.handle_request(scope, receive, answer.send)
         await answer.finish()
+        if exchange.result and client.connection and isinstance(message, types.JSONRPCRequest):
+            client.shortcut.learn(request.scope, message, exchange.result, client.connection)
         return None
 
     async def _hang_up(self, receive: Receive) -> Message:

@@ -12,6 +12,7 @@ from mcp.server.context import CallNext, HandlerResult
 
 from thoughtlog.adapters.mcp.connection import Connection, Context, client_name, hang_up
 from thoughtlog.adapters.mcp.http.admission import Choice, Rejection
+from thoughtlog.adapters.mcp.http.shortcut import SessionShortcut
 from thoughtlog.adapters.runtime.wiring import Runtime
 from thoughtlog.kernel import Refusal
 
@@ -26,6 +27,7 @@ class Client:
     choice: Choice
     tools: list[str]
     has_session: bool
+    shortcut: SessionShortcut
     connection: Connection | None = None
     """Made when first needed, by which time the client has given its name."""
 
@@ -39,6 +41,8 @@ class Exchange:
     arguments: dict[str, Any] | None = None
     """A tool call's, which the SDK's stricter JSON reader never sees."""
     refusal: Refusal | None = None
+    result: HandlerResult = None
+    """What the SDK answered, unless that was an error."""
 
 
 _current: ContextVar[Client] = ContextVar("client")
@@ -53,7 +57,8 @@ async def unpack_exchange(ctx: Context, call_next: CallNext) -> HandlerResult:
     params = ctx.params
     if exchange.arguments is not None:
         params = {**(params or {}), "arguments": exchange.arguments}
-    return await call_next(replace(ctx, params=params, request=exchange.refusal))
+    exchange.result = await call_next(replace(ctx, params=params, request=exchange.refusal))
+    return exchange.result
 
 
 def _new_scratch(project: str, agent: str) -> dict[str, float]:
@@ -62,11 +67,13 @@ def _new_scratch(project: str, agent: str) -> dict[str, float]:
 
 @dataclass
 class _Session:
+    shortcut: SessionShortcut
     clients: dict[Choice, Client] = field(default_factory=dict)
     open_requests: int = 0
     expiry: asyncio.TimerHandle | None = None
 
     def close(self) -> None:
+        self.shortcut.close()
         if self.expiry:
             self.expiry.cancel()
         for client in self.clients.values():
@@ -85,7 +92,7 @@ class Clients:
 
     def admit(self, session_id: str) -> None:
         """The SDK has opened this session."""
-        self._sessions.setdefault(session_id, _Session())
+        self._sessions.setdefault(session_id, _Session(SessionShortcut(self._runtime)))
 
     def forget(self, session_id: str) -> None:
         if session := self._sessions.pop(session_id, None):
@@ -103,8 +110,9 @@ class Clients:
     def visit(self, session_id: str, choice: Choice) -> Iterator[Client]:
         """Without a known `session_id`, the client lasts only for this request."""
         is_known = session_id in self._sessions
-        fresh = Client(choice, self._tools(choice), is_known)
-        session = self._sessions.pop(session_id, None) or _Session()
+        tools = self._tools(choice)
+        session = self._sessions.pop(session_id, None) or _Session(SessionShortcut(self._runtime))
+        fresh = Client(choice, tools, is_known, session.shortcut)
         if is_known:
             self._sessions[session_id] = session
         if session.expiry:
