@@ -106,8 +106,7 @@ class _Draft:
     def _add(self, slot: int, one: Observation, event: _Stating) -> bool:
         """Tells whether the text was new."""
         self.new_texts[slot] += (one.text, *one.tags)
-        if (found := self.ledger.find(slot, one.text)) is None:
-            self.ledger.append(slot, one)
+        if (found := self.ledger.add(slot, one)) is None:
             self.ledger.recent.append(one.id)
             return True
         place, old = found
@@ -127,7 +126,7 @@ class _Draft:
         for place in places.values():
             self.ledger.retire(place, entity.name, time)
         for one in kept:
-            self.ledger.append(entity.slot, one)
+            self.ledger.add(entity.slot, one)
         entity = structs.replace(
             entity,
             type=event.type,
@@ -185,10 +184,9 @@ class _Draft:
         for place, one in self.ledger.of(entity.slot):
             self.ledger.take_out(place)
             self.new_texts[target.slot] += (one.text, *one.tags)
-            if twin := self.ledger.find(target.slot, one.text):
+            if twin := self.ledger.add(target.slot, one):
                 self.ledger.join(twin[0], one)
             else:
-                self.ledger.append(target.slot, one)
                 size += 1
         contexts = dict.fromkeys(one.context for one in (target, entity) if one.context)
         target = structs.replace(

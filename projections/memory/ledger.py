@@ -72,15 +72,22 @@ class Ledger:
     def of(self, slot: int) -> list[tuple[int, Observation]]:
         return list(zip(*self.by_place.between(place_of(slot), place_of(slot + 1)), strict=True))
 
-    def append(self, slot: int, one: Observation) -> None:
+    def add(self, slot: int, one: Observation) -> tuple[int, Observation] | None:
+        """Put it last, unless the entity has its text. Then this gives the one that has."""
+        places = self._places(key := state.text_key(one.text, slot), slot)
+        if places and (twin := state.with_text(self.by_place, places, one.text)):
+            return twin
         self.places_used += 1
-        place, key = place_of(slot, self.places_used), state.text_key(one.text, slot)
-        self.by_text.put(key, (*self._places(key, slot), place))
+        place = place_of(slot, self.places_used)
+        self.by_text.put(key, (*places, place))
         self._put(place, one)
+        return None
 
     def change(self, place: int, **fields: Any) -> None:
         one = structs.replace(self.by_place[place], **fields)
         self._put(place, one)
+        if not one.pinned:
+            self.pinned = self.pinned.discard(one.id)
         self.changes += one.ids
 
     def join(self, place: int, twin: Observation) -> None:
@@ -149,5 +156,3 @@ class Ledger:
             self.index(one.based_on, place)
         if one.pinned:
             self.pinned = self.pinned.add(one.id)
-        elif self.pinned:
-            self.pinned = self.pinned.discard(one.id)

@@ -17,6 +17,7 @@ from thoughtlog.kernel.letters import basic_letters
 _SLOTS = 64
 _BITS = 32749  # a prime, so that the remainder depends on all four bytes
 _FULL_BLOCK = 16 * 1024
+_WORTH_NUMPY = 2_000  # slots
 _EMPTY_BLOCK = b"\n" * (_SLOTS - 1)
 
 
@@ -51,8 +52,10 @@ def with_texts(sieves: Sequence[Sieve], texts: Mapping[int, list[str]]) -> Seque
     for slot, added in texts.items():
         runs[slot // _SLOTS][slot % _SLOTS] = added
     grown = [*sieves, *[Sieve()] * (max(runs) + 1 - len(sieves))]
+    with_bits = _with_bits_by_numpy if len(texts) >= _WORTH_NUMPY else _with_bits
     for run, by_line in runs.items():
-        grown[run] = _extended(grown[run], by_line)
+        blocks, fresh = _extended(grown[run].blocks, by_line)
+        grown[run] = Sieve(with_bits(grown[run].bits, fresh), blocks)
     return grown
 
 
@@ -76,8 +79,11 @@ def _lines_of(sieve: Sieve) -> Iterable[bytes]:
     return split[0] if len(split) == 1 else map(b" ".join, zip(*split, strict=True))
 
 
-def _extended(sieve: Sieve, texts: Mapping[int, list[str]]) -> Sieve:
-    blocks = sieve.blocks + (_EMPTY_BLOCK,) * (len(sieve.blocks[-1]) > _FULL_BLOCK)
+def _extended(
+    blocks: tuple[bytes, ...], texts: Mapping[int, list[str]]
+) -> tuple[tuple[bytes, ...], bytes]:
+    """The blocks with these texts, and the words that are new in a line."""
+    blocks += (_EMPTY_BLOCK,) * (len(blocks[-1]) > _FULL_BLOCK)
     lines = blocks[-1].split(b"\n")
     fresh: set[bytes] = set()
     for number, added in texts.items():
@@ -85,11 +91,23 @@ def _extended(sieve: Sieve, texts: Mapping[int, list[str]]) -> Sieve:
         words.difference_update(lines[number].split())
         lines[number] = b" ".join([lines[number], *words])
         fresh |= words
-    bits = bytearray(sieve.bits)
-    for quad in _quads_of(b" ".join(fresh)):
+    return (*blocks[:-1], b"\n".join(lines)), b" ".join(fresh)
+
+
+def _with_bits(old: bytes, text: bytes) -> bytes:
+    bits = bytearray(old)
+    for quad in _quads_of(text):
         bit = quad % _BITS
         bits[bit >> 3] |= 1 << (bit & 7)
-    return Sieve(bytes(bits), (*blocks[:-1], b"\n".join(lines)))
+    return bytes(bits)
+
+
+def _with_bits_by_numpy(old: bytes, text: bytes) -> bytes:
+    import numpy as np
+
+    bits = np.unpackbits(np.frombuffer(old, np.uint8), bitorder="little")
+    bits[np.ndarray(max(len(text) - 3, 0), "<u4", text, strides=1) % _BITS] = 1
+    return np.packbits(bits, bitorder="little").tobytes()
 
 
 def _quads_of(text: bytes) -> Iterator[int]:
