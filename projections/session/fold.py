@@ -29,6 +29,7 @@ class _Draft:
         self.nodes, self.children = base.nodes.evolver(), base.children.evolver()
         self.flips: list[int] = []
         self.odd_ids: dict[str, int] = {}
+        self.has_odd_ids = bool(base.odd_ids)
         self.usual_slots: dict[str, int] = {}
         """Of the steps added here, since looking an id up is quicker than parsing it."""
         self.marks: dict[str, list[int]] = {}
@@ -41,11 +42,11 @@ class _Draft:
         """Most events are of this type, so a replay's time goes with the calls that it makes."""
         step, slot = event.step, len(self.nodes)
         time = self.fields["updated"] = entry.time if event.time is None else event.time
-        supports = _supports(step)
+        supports = _supports(step) if step.based_on else step.parents
         if not (sound := self._link(slot, supports)):
             supports, sound = self._follow(slot, supports)
         agent, home = event.agent or entry.agent, event.source or self.id
-        self._place(step, time, entry.position, agent, home, supports, not sound)
+        self._place(step, slot, time, entry.position, agent, home, supports, not sound)
         if step.revision_of:
             old = self._node(step.revision_of)
             self._supersede(old, step.id, entry.position)
@@ -117,7 +118,7 @@ class _Draft:
 
     def _node(self, node_id: str) -> Node:
         slot = self.usual_slots.get(node_id) or state.usual_slot(node_id)
-        if self.odd_ids or self.base.odd_ids:
+        if self.has_odd_ids:
             slot = self.odd_ids.get(node_id, self.base.odd_ids.get(node_id, slot))
         return self.nodes[slot]
 
@@ -181,6 +182,7 @@ class _Draft:
     def _place(
         self,
         step: events.Step,
+        slot: int,
         time: int,
         position: int,
         agent: str,
@@ -188,11 +190,11 @@ class _Draft:
         supports: tuple[str, ...],
         stale: bool = False,
     ) -> Node:
-        usual = slot = len(self.nodes)
+        usual = slot
         if step.id == f"n{slot + 1}":
             self.usual_slots[step.id] = slot
         elif (usual := state.usual_slot(step.id)) != slot:
-            self.odd_ids[step.id] = slot
+            self.odd_ids[step.id], self.has_odd_ids = slot, True
         if usual >= self.highest:
             self.highest = usual + 1
         kind = self._node(step.revision_of).kind if step.revision_of else step.type
@@ -207,13 +209,15 @@ class _Draft:
         """Note that `slot` rests on `supports`, and tell whether they are all sound."""
         sound = True
         for support in supports:
-            if is_outside(support):
+            known = self.usual_slots.get(support)
+            if known is None and is_outside(support):
                 self.citers[support] = (slot, self._citers(support))
                 sound = sound and support not in self.unsound
-            else:
-                node = self._node(support)
-                self.children[node.slot] = (slot, self.children[node.slot])
-                sound = sound and not (node.stale or node.superseded)
+                continue
+            node = self._node(support) if known is None or self.has_odd_ids else self.nodes[known]
+            self.children[node.slot] = (slot, self.children[node.slot])
+            if node.stale or node.superseded:
+                sound = False
                 if node.superseded:
                     self.revived.append(node.id)
         return sound
@@ -224,7 +228,8 @@ class _Draft:
     def _import(self, event: events.StepsImported, entry: Entry) -> None:
         written = (entry.position, entry.agent, event.source or self.id)
         placed = [
-            self._place(one.step, one.time, *written, _supports(one.step)) for one in event.steps
+            self._place(one.step, slot, one.time, *written, _supports(one.step))
+            for slot, one in enumerate(event.steps, len(self.nodes))
         ]
         for node in placed:
             self._link(node.slot, node.supports)
