@@ -34,11 +34,11 @@ class _Draft:
 
     def apply(self, entry: Entry) -> None:
         match event := entry.event:
+            case events.RelationCreated():
+                self._link((event.source, event.target, event.type), self.serials_used)
+                self.serials_used += 1
             case events.EntityCreated() | events.EntityReplaced() | events.ObservationsAdded():
                 self._state(event, entry)
-            case events.RelationCreated():
-                self._link(Relation(event.source, event.target, event.type), self.serials_used)
-                self.serials_used += 1
             case events.RelationDeleted():
                 self._unlink(Relation(event.source, event.target, event.type))
             case events.FactUpdated():
@@ -80,36 +80,44 @@ class _Draft:
         if not isinstance(event, events.EntityReplaced) and event.agent:
             entry = structs.replace(entry, agent=event.agent)
         given, entity = self._observations(event, entry), self._entity(event.name)
-        if entity is None and isinstance(event, events.EntityCreated):
-            time = min((one.time for one in given), default=event.time or entry.time)
-            own = (event.context, event.tags, () if given else event.based_on)
-            entity = Heading(event.name, event.type, self.slots_used, time, entry.agent, 0, *own)
-            self.slots_used += 1
-            self._introduce(entity)
-        if entity is None:
-            return
-        added = sum(self._add(entity.slot, one, event) for one in given)
-        entity = structs.replace(entity, size=entity.size + added)
-        self.by_slot.put(entity.slot, entity)
-        if isinstance(event, events.EntityReplaced):
-            self._replace(entity, event, entry.time)
+        if entity:
+            size = entity.size + self._add(entity.slot, given, event)
+            self.by_slot.put(entity.slot, entity := structs.replace(entity, size=size))
+            if isinstance(event, events.EntityReplaced):
+                self._replace(entity, event, entry.time)
+        elif isinstance(event, events.EntityCreated):
+            slot, self.slots_used = self.slots_used, self.slots_used + 1
+            time = min([one.time for one in given]) if given else event.time or entry.time
+            own = (self._add(slot, given, event), event.context, event.tags)
+            based_on = () if given else event.based_on
+            self._introduce(
+                Heading(event.name, event.type, slot, time, entry.agent, *own, based_on)
+            )
 
     def _observations(self, event: _Stating, entry: Entry) -> list[Observation]:
         times = iter(() if isinstance(event, events.EntityReplaced) else event.times)
         ids, given = iter(event.ids), []
+        agent, position, tags, based_on = entry.agent, entry.position, event.tags, event.based_on
         for text in event.texts:
             time, fact = next(times, None), self.ledger.next_id(entry, next(ids, None))
-            written = (entry.time if time is None else time, entry.agent, entry.position)
-            given.append(Observation(text, *written, fact, event.tags, event.based_on))
+            time = entry.time if time is None else time
+            given.append(Observation(text, time, agent, position, fact, tags, based_on))
         return given
 
-    def _add(self, slot: int, one: Observation, event: _Stating) -> bool:
-        """Tells whether the text was new."""
-        self.new_texts[slot] += (one.text, *one.tags)
-        if (found := self.ledger.add(slot, one)) is None:
-            self.ledger.recent.append(one.id)
-            return True
-        place, old = found
+    def _add(self, slot: int, given: list[Observation], event: _Stating) -> int:
+        """Tells how many of the texts were new."""
+        added = 0
+        for one in given:
+            if twin := self.ledger.add(slot, one):
+                self._restate(*twin, one, event)
+            else:
+                self.ledger.recent.append(one.id)
+                added += 1
+        if given:
+            self.new_texts[slot] += event.texts + event.tags
+        return added
+
+    def _restate(self, place: int, old: Observation, one: Observation, event: _Stating) -> None:
         fields: dict[str, Any] = {"based_on": one.based_on or old.based_on}
         if one.id in event.ids:
             fields["aliases"] = (*old.aliases, one.id)
@@ -117,7 +125,6 @@ class _Draft:
             fields |= {"time": one.time, "position": one.position, "since": old.start}
             self.ledger.recent.append(old.id)
         self.ledger.change(place, tags=distinct(old.tags + one.tags), **fields)
-        return False
 
     def _replace(self, entity: Heading, event: events.EntityReplaced, time: int) -> None:
         """The event's texts have been added. Only they stay, and in its order."""
@@ -221,12 +228,13 @@ class _Draft:
     def _store(self, entity: Heading) -> None:
         self.by_slot.put(entity.slot, entity)
         self.new_texts[entity.slot] += (entity.name, entity.type)
-        self.ledger.index(entity.based_on, place_of(entity.slot))
+        if entity.based_on:
+            self.ledger.index(entity.based_on, place_of(entity.slot))
 
-    def _link(self, relation: Relation, serial: int) -> None:
+    def _link(self, relation: state.Triple, serial: int) -> None:
         source, target, kind = relation
-        if self.outgoing.get((source, target, kind)) is None:
-            self.outgoing.put((source, target, kind), serial)
+        if self.outgoing.get(relation) is None:
+            self.outgoing.put(relation, serial)
             self.incoming.put((target, source, kind), serial)
             self.relation_count += 1
 
@@ -243,7 +251,7 @@ class _Draft:
             self._unlink(relation)
             if keep_loops or new not in relation[:2]:
                 source, target = (new if end == old else end for end in relation[:2])
-                self._link(Relation(source, target, relation.type), serial)
+                self._link((source, target, relation.type), serial)
 
 
 def evolve(memory: Memory, entries: Iterable[Entry]) -> Memory:

@@ -54,11 +54,11 @@ class Ledger:
         """Every text of an event takes one, new or not, so that no id depends on any text."""
         if self.numbered_at != entry.position:
             self.numbered_at, self.mentions = entry.position, 0
-        origin, attempt = (entry.position, entry.stored_time or entry.time, self.mentions), 0
+        position, time, mention = entry.position, entry.stored_time or entry.time, self.mentions
         self.mentions += 1
-        chosen = carried or fact_id(*origin)
+        chosen, attempt = carried or fact_id(position, time, mention), 0
         while self.by_id.get(chosen) is not None or self.formers.get(chosen):
-            chosen = fact_id(*origin, attempt := attempt + 1)
+            chosen = fact_id(position, time, mention, attempt := attempt + 1)
         return chosen
 
     def find(self, slot: int, text: str) -> tuple[int, Observation] | None:
@@ -86,8 +86,6 @@ class Ledger:
     def change(self, place: int, **fields: Any) -> None:
         one = structs.replace(self.by_place[place], **fields)
         self._put(place, one)
-        if not one.pinned:
-            self.pinned = self.pinned.discard(one.id)
         self.changes += one.ids
 
     def join(self, place: int, twin: Observation) -> None:
@@ -156,3 +154,5 @@ class Ledger:
             self.index(one.based_on, place)
         if one.pinned:
             self.pinned = self.pinned.add(one.id)
+        elif self.pinned:
+            self.pinned = self.pinned.discard(one.id)
