@@ -43,14 +43,19 @@ Rest = Annotated[dict[str, Any], Meta(extra={"rest": True, "unlisted": True})]
 
 def texts_in(value: Any, *, keys: bool = False) -> Iterator[str]:
     """Every text in a JSON value, in order. With `keys`, those of each object too."""
-    pending = [value]
+    pending = [iter([value])]
     while pending:
-        if isinstance(value := pending.pop(), str):
-            yield value
-        elif isinstance(value, dict):
-            pending += reversed([*value, *value.values()] if keys else value.values())
-        elif isinstance(value, list | tuple):
-            pending += reversed(value)
+        for item in pending[-1]:
+            if isinstance(item, str):
+                yield item
+            elif isinstance(item, dict):
+                pending.append(iter([*item, *item.values()] if keys else item.values()))
+                break
+            elif isinstance(item, (list, tuple)):
+                pending.append(iter(item))
+                break
+        else:
+            pending.pop()
 
 
 class Link(Struct, frozen=True):

@@ -89,8 +89,13 @@ def likely_secrets(value: Any) -> list[str]:
     """The kinds of secret, such as "a GitHub token", in a text or in the texts of JSON values."""
     texts = list(dict.fromkeys(texts_in(value, keys=True)))
     lowered = "\n".join(texts).lower()
-    suspected = dict.fromkeys(kind for marker, kind in _MARKERS if marker in lowered)
-    found = list(dict.fromkeys(kind.name for kind in suspected if _occurs(kind, texts)))
+    suspected: dict[_Kind, tuple[str, ...]] = {}
+    for marker, kind in _MARKERS:
+        if marker in lowered:
+            suspected[kind] = (*suspected.get(kind, ()), marker)
+    found = list(
+        dict.fromkeys(one.name for one in suspected if _occurs(one, suspected[one], texts))
+    )
     # `token=ghp_…` is one secret, which the last kind only finds again.
     return [name for name in found if name != _KINDS[-1].name] or found
 
@@ -113,13 +118,13 @@ def about_secrets(warnings: Iterable[str]) -> list[str]:
 
 
 @cache
-def _compiled(kind: _Kind) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    markers = "|".join(map(re.escape, kind.markers.split()))
-    return re.compile(markers), re.compile(kind.pattern, re.ASCII)
+def _compiled(kind: _Kind, markers: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    return re.compile("|".join(map(re.escape, markers))), re.compile(kind.pattern, re.ASCII)
 
 
-def _occurs(kind: _Kind, texts: list[str]) -> bool:
-    marker, pattern = _compiled(kind)
+def _occurs(kind: _Kind, markers: tuple[str, ...], texts: list[str]) -> bool:
+    """`markers` are those that some text has. One is found many times faster than any of six."""
+    marker, pattern = _compiled(kind, markers)
     text = "\n".join(compress(texts, map(marker.search, map(str.lower, texts))))
     return any(
         not re.search(_PLACEHOLDER, match.groupdict().get("value", match[0]))

@@ -11,7 +11,7 @@ from msgspec import Raw, Struct
 from msgspec.msgpack import Decoder, Ext, decode, encode
 
 from thoughtlog.kernel.refusal import StoreFault
-from thoughtlog.kernel.shapes import Link
+from thoughtlog.kernel.shapes import Link, texts_in
 
 FORMAT = 1
 GENESIS = bytes(32)
@@ -226,18 +226,18 @@ def project_stand_in(project: str) -> str:
 def pack_arguments(arguments: dict[str, Any], changes: list[Change]) -> Raw:
     """Encode arguments, pointing at the events for each long text that they hold too."""
     texts = _long_texts(changes)
+    return Raw(encode(_sharing(arguments, texts) if texts else arguments))
 
-    def share(value: Any) -> Any:
-        if isinstance(value, str):
-            index = texts.get(value)
-            return value if index is None else Ext(_SHARED_TEXT, index.to_bytes(4))
-        if isinstance(value, dict):
-            return {key: share(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [share(item) for item in value]
-        return value
 
-    return Raw(encode(share(arguments) if texts else arguments))
+def _sharing(value: Any, texts: dict[str, int]) -> Any:
+    if isinstance(value, str):
+        index = texts.get(value)
+        return value if index is None else Ext(_SHARED_TEXT, index.to_bytes(4))
+    if isinstance(value, dict):
+        return {key: _sharing(item, texts) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_sharing(item, texts) for item in value]
+    return value
 
 
 def unpack_arguments(packed: Raw, changes: list[Change]) -> dict[str, Any]:
@@ -250,16 +250,9 @@ def unpack_arguments(packed: Raw, changes: list[Change]) -> dict[str, Any]:
 
 def _long_texts(changes: list[Change]) -> dict[str, int]:
     texts: dict[str, int] = {}
-
-    def collect(value: Any) -> None:
-        if isinstance(value, str):
-            if len(value) >= _WORTH_SHARING:
-                texts.setdefault(value, len(texts))
-        elif isinstance(value, dict | list):
-            for item in value.values() if isinstance(value, dict) else value:
-                collect(item)
-
     for change in changes:
         for event in change.events:
-            collect(decode(event))
+            for text in texts_in(decode(event)):
+                if len(text) >= _WORTH_SHARING:
+                    texts.setdefault(text, len(texts))
     return texts
