@@ -85,6 +85,7 @@ class Merger:
         self._path = whole_characters(str(source.path.resolve()))
         self._occasion = source.occasion
         self._past: _Past | None = None
+        self._created: set[str] = set()
 
     def steps(self, entities: list[Remembered], relations: list[Relation]) -> list[ImportStep]:
         if len(entities) + len(relations) <= _ITEMS_A_STEP:
@@ -110,10 +111,11 @@ class Merger:
             ]
             memory = rules.record(call, made)
             changes += made
+        self._created.update(one.name for one in changes if isinstance(one, events.EntityCreated))
         stored = dict.fromkeys(map(memory.as_stored, relations))
         new = [one for one in stored if not (past.had(one) or memory.has_relation(one))]
         # In order, so that no page of names is opened twice.
-        ends = sorted({end for one in new for end in one[:2]})
+        ends = sorted({end for one in new for end in one[:2]} - self._created)
         absent = {end for end in ends if end not in memory}
         for one in new if absent else ():
             oddities += [

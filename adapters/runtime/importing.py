@@ -1,5 +1,6 @@
 """Imports a file: finds its format, and commits it unless the same content is already in."""
 
+import gc
 from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
@@ -72,6 +73,10 @@ def import_file(host: Host, caller: Caller, path: Path, occasion: Occasion = "na
     with ExitStack() as turn:
         if len(source.content) > _WORTH_WAITING_BYTES and not _position_of(host.now(), label):
             _wait_for_turn(host, turn)
+            if gc.isenabled():
+                # Each step copies most pages of a memory, and each collection would walk them.
+                gc.disable()
+                turn.callback(gc.enable)
         if earlier := _position_of(host.now(), label):
             return Report(str(path), "known", imported_at=earlier)
         return _import(host, caller, source, label)

@@ -20,6 +20,7 @@ _WORTH_SAVING = 128 * 1024
 _SAVES_PER_DOUBLING = 64
 _LEAST_REST_SECONDS = 1.0
 _RESTS_PER_SAVE = 4
+_QUIET_SECONDS = 3.0
 
 
 class MemoryCheckpoints:
@@ -54,6 +55,9 @@ class MemoryCheckpoints:
             enough = max(_WORTH_SAVING, folded.weight // _SAVES_PER_DOUBLING)
             if unsaved < enough and stream not in self._due:
                 return
+            if unsaved >= _WORTH_SAVING and (generation, stream) in self._saved:
+                # A save packs every page, and an import's next step would unpack most again.
+                self._rests_until = max(self._rests_until, time.monotonic() + _QUIET_SECONDS)
             self._saved[generation, stream] = folded.weight
             self._due[stream] = generation, folded
             self._scheduler.put(stream, self._rests_until)
