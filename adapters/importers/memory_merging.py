@@ -54,10 +54,14 @@ class _Past:
 
     def texts(self, name: str) -> set[str] | None:
         """None if there was no such entity."""
+        if not self._texts:
+            return None
         known = [self._texts[one] for one in self._names(name) if one in self._texts]
         return set().union(*known) if known else None
 
     def had(self, relation: Relation) -> bool:
+        if not self._relations:
+            return False
         ends = product(self._names(relation.source), self._names(relation.target))
         return any((*pair, relation.type) in self._relations for pair in ends)
 
@@ -157,8 +161,8 @@ def _changes(
     runs: list[dict[str, Any]] = [{"agent": entity.agent}] if not new and brought is None else []
     for tags, run in groupby(new, lambda text: entity.tags.get(text, ())):
         texts = tuple(run)
-        times = tuple(entity.times[text] for text in texts)
-        times = times if any(time is not None for time in times) else ()
+        times = tuple(map(entity.times.get, texts))
+        times = () if times.count(None) == len(times) else times
         runs.append({"texts": texts, "times": times, "tags": tags, "agent": entity.agent})
     if known is None and runs:
         # The tags of the event that creates an entity would become the entity's own.

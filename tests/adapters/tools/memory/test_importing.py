@@ -1,3 +1,4 @@
+import gc
 import json
 from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import Mock
@@ -187,6 +188,13 @@ def test_an_import_goes_ahead_if_the_one_before_it_hangs(store, bring, monkeypat
     with FileLock(store.runtime.settings.store_dir / "import.lock"):
         bring(as_lines())
     assert graph(store) == GRAPH
+
+
+def test_a_large_file_that_is_refused_leaves_the_collector_on(bring, monkeypatch):
+    monkeypatch.setattr(importing, "_WORTH_WAITING_BYTES", 0)
+    with pytest.raises(Refusal):
+        bring("{ no JSON")
+    assert gc.isenabled()
 
 
 @pytest.mark.parametrize("content", ["", " \n\n", '{"entities": [], "relations": []}'])
