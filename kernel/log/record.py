@@ -35,7 +35,7 @@ class Header(Struct, frozen=True, array_like=True):
     labels: dict[str, bytes]
 
 
-class Change(Struct, frozen=True, array_like=True, omit_defaults=True):
+class Change(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     """The events of one stream, still encoded: only that stream's projection reads them."""
 
     stream: str
