@@ -53,7 +53,10 @@ def damage(folder, stored, position):
     bits.replace_record(folder, position, record, bits.flipped(record, len(record) - 9, 0))
 
 
-def test_a_worker_hashes_the_second_half(stored, check):
+def test_a_worker_hashes_the_second_half(settings, check, backend):
+    settings.environ |= backend
+    with closing(open_log(settings)) as log:
+        stored = append(log, *[[]] * RECORDS)
     found, read = check()
     assert (found.findings.count, found.head.hash) == (0, stated_hash(stored[-1]))
     assert max(read) < MIDDLE
