@@ -116,7 +116,8 @@ class _Walk:
         if settings and _WORTH_A_WORKER <= upto < _NO_END and (os.cpu_count() or 1) > 1:
             from thoughtlog.adapters.workers.pool import in_background
 
-            middle = upto // 2 // BATCH_ROWS * BATCH_ROWS
+            head_start = _WORTH_A_WORKER // 4  # hashed here while the worker loads
+            middle = (upto + head_start) // 2 // BATCH_ROWS * BATCH_ROWS
             job = whole_batches, settings, log.location, middle, upto, self._earlier
             with in_background(*job) as result:
                 if self._walk(log, progress, middle, {}):
@@ -146,10 +147,10 @@ class _Walk:
             start = Link(self._last, self._previous)
             if not (end := whole.get(start)):
                 batch = log.scan(self._last, upto)
+                if batch and batch[-1][0] == self._last + len(batch):
+                    del batch[until - self._last :]  # so as to end where the worker began
                 if not batch or batch[-1][0] <= self._last:
                     return False
-                if batch[-1][0] == self._last + len(batch):
-                    del batch[until - self._last :]
                 end = end_if_whole(start, batch, self._earlier) or self._follow(batch)
             self._last, self._previous = end
             progress(self._last, upto)
