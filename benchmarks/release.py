@@ -15,6 +15,7 @@ import shutil
 import statistics
 import subprocess
 import sys
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
@@ -130,11 +131,11 @@ def _calls(side: Side) -> Iterator[Sample]:
 
 
 def _writers(side: Side) -> Iterator[Sample]:
-    servers = [side.server(side.folder) for _ in range(stores.WRITERS)]
-    own = [one.call("begin_thinking", problem="Who waits?")["sessionId"] for one in servers]
-    for name, sessions in (("a session each", own), ("one session", own[:1] * len(own))):
-        for _ in range(5):
-            yield Sample(f"8 writers, {name}: p99", _p99(stores.writing_round(servers, sessions)))
+    """A side runs both rows in one turn, since its servers draw files between the rounds."""
+    found = list(stores.waits_of_writers())
+    time.sleep(5)  # for the processes that draw after their servers have gone
+    for name, tail, _ in found:
+        yield Sample(f"8 writers, {name}: p99", tail)
 
 
 def _branching(side: Side) -> Iterator[Sample]:
@@ -197,15 +198,15 @@ def _memory(side: Side) -> Iterator[Sample]:
     start = partial(Client, SESSION_DIR=side.folder, MEMORY_FILE_PATH=file)
     create, observe, search = memory.common_calls(side.size)
 
-    def first_query(measure: str) -> Iterator[Sample]:
+    def first_query() -> tuple[float, float]:
         with start() as server:
-            took, held = timed(partial(search, server)), server.memory()
-        yield Sample(measure, took)
-        yield _megabytes(f"{measure}: resident memory", held)
+            return timed(partial(search, server)), server.memory()
 
-    yield from first_query(f"Moving in {side.size:,} entities")
+    yield Sample(f"Moving in {side.size:,} entities", first_query()[0])
     for _ in range(3):
-        yield from first_query("A new process's first query")
+        took, held = first_query()
+        yield Sample("A new process's first query", took)
+        yield _megabytes("Its resident memory", held)
     with start() as server:
         work = {
             "`create_entities`": create,
@@ -214,7 +215,7 @@ def _memory(side: Side) -> Iterator[Sample]:
         }
         yield from _rounds(100, {name: partial(call, server) for name, call in work.items()})
     shutil.rmtree(side.folder / "thoughtlog" / "derived")
-    yield from first_query("The first query after the checkpoint was deleted")
+    yield Sample("The first query after the checkpoint was deleted", first_query()[0])
 
 
 def _search(side: Side) -> Iterator[Sample]:

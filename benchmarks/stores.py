@@ -26,7 +26,7 @@ from testkit.histories import MILLION, store_of, thought
 from testkit.stdio import THOUGHTLOG, Client, environment, scratch
 
 _STEPS = 3_000
-WRITERS = 8
+_WRITERS = 8
 _PAUSE = 0.01
 _ROUNDS, _CALLS = 5, 60
 
@@ -78,24 +78,26 @@ def size() -> Iterator[Figure]:
 
 
 def writers() -> Iterator[Figure]:
+    for name, tail, alone in waits_of_writers():
+        measure = f"8 writers 10 ms apart, {name}: p99 against one writer's median"
+        yield within(measure, tail, alone, 20)
+
+
+def waits_of_writers() -> Iterator[tuple[str, float, float]]:
+    """What they write to, the p99 of eight, and the median of one."""
     with scratch() as folder, ExitStack() as stack:
-        clients = [stack.enter_context(Client(SESSION_DIR=folder)) for _ in range(WRITERS)]
+        clients = [stack.enter_context(Client(SESSION_DIR=folder)) for _ in range(_WRITERS)]
         own = [one.call("begin_thinking", problem="Who waits?")["sessionId"] for one in clients]
-        for name, sessions in (("a session each", own), ("one session", own[:1] * WRITERS)):
-            writing_round(clients, sessions)
+        for name, sessions in (("a session each", own), ("one session", own[:1] * _WRITERS)):
+            _round(clients, sessions)
             alone, together = [], []
             for _ in range(_ROUNDS):
-                alone += writing_round(clients[:1], sessions)
-                together += writing_round(clients, sessions)
-            yield within(
-                f"8 writers 10 ms apart, {name}: p99 against one writer's median",
-                statistics.quantiles(together, n=100)[98],
-                statistics.median(alone),
-                20,
-            )
+                alone += _round(clients[:1], sessions)
+                together += _round(clients, sessions)
+            yield name, statistics.quantiles(together, n=100)[98], statistics.median(alone)
 
 
-def writing_round(clients: Sequence[Client], sessions: Sequence[str]) -> list[float]:
+def _round(clients: Sequence[Client], sessions: Sequence[str]) -> list[float]:
     def write(client: Client, session: str) -> Iterator[float]:
         for _ in range(_CALLS):
             yield timed(partial(client.call, "add_thought", **thought(session, 2)))
