@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 
 # Only what could be read as markup is escaped, so that the file also reads well unrendered.
 _INLINE = re.compile(
-    r"[\\`*\[|$]|(?<![\s(])~|(?<=\()~(?!\w)|<(?=\S)|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])"
+    r"(?=[\\`*\[|$~<&_])"  # passes quickly over all other characters
+    r"(?:[\\`*\[|$]|(?<![\s(])~|(?<=\()~(?!\w)|<(?=\S)|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_]))"
 )
 _BLOCK_MARK = re.compile(r"^(- (?=\w))?(?:(\d+)(?=[.)](?:\s|$))|(?=[-+#>=:]))")
 _TOP_LEVEL = 3
