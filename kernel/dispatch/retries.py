@@ -22,8 +22,9 @@ def retried(request: Request, call: Call) -> Decision | None:
         return None
     searched, upto = (call.snapshot.head.generation, label), call.snapshot.position
     after = request.key_unused_upto.get(searched, 0)
-    first = next(records(call.snapshot.log, after, upto, label), None)
-    if first is None:
+    if after and call.snapshot.views.is_untouched(label, after, call.snapshot):
+        return None
+    if (first := next(records(call.snapshot.log, after, upto, label), None)) is None:
         request.key_unused_upto[searched] = upto
         return None
     position, details = first.header.position, first.body.details

@@ -12,6 +12,7 @@ from thoughtlog.kernel.log.record import (
     GENESIS,
     REDACTION_LABEL,
     Head,
+    Header,
     Record,
     chain,
     damaged,
@@ -152,6 +153,17 @@ def require_linked(log: Log, position: int) -> None:
     is_linked = chain(previous, sealed.digest, sealed.header) == sealed.hash
     if not (is_linked or _is_vouched(log, position, sealed.checksum)):
         raise damaged(position, "it does not match its hash")
+
+
+def linked_headers(log: Log, after: int, upto: int) -> Iterator[Header]:
+    """From one batch, the headers that match their hashes. No body is decoded or checked."""
+    found = dict(log.scan(max(after - 1, 0), upto))
+    for position in range(after + 1, upto + 1):
+        previous = stated_hash(found.get(position - 1, b"")) or GENESIS
+        with suppress(KeyError, StoreFault, msgspec.DecodeError):
+            sealed, header = unseal(found[position]), read_header(position, found[position])[1]
+            if chain(previous, sealed.digest, sealed.header) == sealed.hash:
+                yield header
 
 
 def _is_vouched(log: Log, position: int, digest: bytes) -> bool:

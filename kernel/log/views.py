@@ -3,6 +3,7 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from hashlib import sha256
 from itertools import chain
 from typing import Any, Generic, NamedTuple, Protocol
@@ -16,6 +17,7 @@ from thoughtlog.kernel.log.port import (
     Filing,
     Log,
     filings,
+    linked_headers,
     require_intact,
     require_linked,
     unchecked_rows,
@@ -28,7 +30,8 @@ _CACHED_STREAMS = 128
 _CACHED_BYTES = 32 * 1024 * 1024
 # However large, the last few stay: a call often needs a session, memory and tasks together.
 _ALWAYS_CACHED = 4
-_OWN_RECORDS_KEPT = 64
+_RECENT_RECORDS = 64
+_WORTH_READING = 16
 
 
 class Folded(NamedTuple, Generic[State]):
@@ -150,8 +153,8 @@ class Views:
         """The last fold that was older than the cached one: reads of the past come in runs."""
         self._empty: dict[tuple[bytes, str], Folded[Any]] = {}
         """Streams that had no record. Every call asks for a few, and they must evict no state."""
-        self._own: dict[tuple[bytes, int], Collection[str]] = {}
-        """By position, the labels of the last records that this process appended."""
+        self._recent: dict[tuple[bytes, int], Collection[str]] = {}
+        """By position, the labels of the last records that this process appended or read."""
         self._weight = 0
         self._generation = b""
         self._timelines: dict[bytes, Timeline] = {}
@@ -176,7 +179,7 @@ class Views:
         known = self._cached(generation, stream, at.position) or self._empty.get(name)
         if known and known.checked_to >= at.position:
             return known
-        if known and self._stays(generation, stream, known, at.position):
+        if known and self._stays(stream, known, at):
             known = Folded(known.state, known.changed_at, at.position, known.weight, known.complete)
             self.keep(generation, stream, known)
             return known
@@ -185,27 +188,34 @@ class Views:
     def appended(self, generation: bytes, header: Header) -> None:
         """Hears of a durable record, so that no fold has to ask the store what it changed."""
         with self._mutex:
-            self._own[generation, header.position] = header.labels
-            if len(self._own) > _OWN_RECORDS_KEPT:
-                del self._own[next(iter(self._own))]
+            self._recent[generation, header.position] = header.labels
+            if len(self._recent) > _RECENT_RECORDS:
+                del self._recent[next(iter(self._recent))]
 
     def is_untouched(self, prefix: str, after: int, at: "Snapshot") -> bool:
-        """Whether this process wrote all records since, and filed none under such a label."""
-        for position in range(at.position, after, -1):
-            labels = self._own.get((at.head.generation, position))
-            if labels is None or any(label.startswith(prefix) for label in labels):
-                return False
-        return True
+        """Whether the records since are few, and none is filed under such a label."""
+        labels = self._labels_since(after, at)
+        return labels is not None and not any(label.startswith(prefix) for label in labels)
 
-    def _stays(self, generation: bytes, stream: str, known: Folded[Any], upto: int) -> bool:
+    def _stays(self, stream: str, known: Folded[Any], at: "Snapshot") -> bool:
         """Whether the stream surely has no further record."""
-        for position in range(upto, known.checked_to, -1):
-            if (labels := self._own.get((generation, position))) is None:
-                # A fold goes on from a state, but it would look for an empty stream from the start.
-                return not (known.changed_at or self.log.labelled(stream, known.checked_to, upto))
-            if stream in labels:
-                return False
-        return True
+        if (labels := self._labels_since(known.checked_to, at)) is not None:
+            return stream not in labels
+        # A fold goes on from a state, but it would look for an empty stream from the start.
+        return not (known.changed_at or self.log.labelled(stream, known.checked_to, at.position))
+
+    def _labels_since(self, after: int, at: "Snapshot") -> list[str] | None:
+        """None if only the index can tell. One read of others' records serves all the streams."""
+        if at.position - after > _RECENT_RECORDS:
+            return None
+        names = [(at.head.generation, position) for position in range(after + 1, at.position + 1)]
+        unread = [name[1] for name in names if name not in self._recent]
+        if 0 < len(unread) <= _WORTH_READING:
+            for header in linked_headers(self.log, unread[0] - 1, unread[-1]):
+                self.appended(at.head.generation, header)
+        with suppress(KeyError):
+            return [label for name in names for label in self._recent[name]]
+        return None
 
     def _fold(self, projection: Projection[State], key: str, at: "Snapshot") -> Folded[State]:
         # A fork starts from its parent's state. Walk up, then fold down, to any depth.
