@@ -4,8 +4,11 @@
 
 The release is unpacked from git, and runs with the same Python and libraries. Each side has its own
 copy of a store, and they take turns, sample by sample, at going first. The workloads are those of
-the other benchmarks, mostly with fewer rounds. A figure is the median of its samples unless it says
-p99, and under 1× is better. A large store has 100,000 records or entities, or `--size` of them.
+the other benchmarks, mostly with fewer rounds. A figure is the median of its samples, and under 1×
+is better.
+
+A large store has 100,000 records, and a memory a tenth as many entities. `--size 1000000` gives the
+sizes of the page, and takes several minutes more for each of `resident`, `memory` and `search`.
 """
 
 import argparse
@@ -162,7 +165,7 @@ def _branching(side: Side) -> Iterator[Sample]:
 def _starting(side: Side) -> Iterator[Sample]:
     folders = {"a small store": side.folder / "small", f"{side.size:,} records": side.large_store()}
     sessions = {size: add_sessions(folder, 1, 50)[0] for size, folder in folders.items()}
-    for _ in range(5):
+    for _ in range(3):
         for size, folder in folders.items():
             listed = starting.until_listed(THOUGHTLOG, SESSION_DIR=folder)
             yield Sample(f"Start to `tools/list`, {size}", listed)
@@ -194,28 +197,28 @@ def _reading(side: Side) -> Iterator[Sample]:
 
 
 def _memory(side: Side) -> Iterator[Sample]:
-    memory.write_memory(file := side.folder / "memory.jsonl", side.size)
-    start = partial(Client, SESSION_DIR=side.folder, MEMORY_FILE_PATH=file)
-    create, observe, search = memory.common_calls(side.size)
+    entities, file = side.size // 10, side.folder / "memory.jsonl"
+    memory.write_memory(file, entities)
+    create, observe, search = memory.common_calls(entities)
 
-    def first_query() -> tuple[float, float]:
-        with start() as server:
+    def first_query(folder: Path) -> tuple[float, float]:
+        with Client(SESSION_DIR=folder, MEMORY_FILE_PATH=file) as server:
             return timed(partial(search, server)), server.memory()
 
-    yield Sample(f"Moving in {side.size:,} entities", first_query()[0])
-    for _ in range(3):
-        took, held = first_query()
-        yield Sample("A new process's first query", took)
+    for folder in (side.folder / name for name in "abc"):
+        yield Sample(f"Moving in {entities:,} entities", first_query(folder)[0])
+        took, held = first_query(folder)
+        yield Sample("A new process's first query of them", took)
         yield _megabytes("Its resident memory", held)
-    with start() as server:
+        shutil.rmtree(folder / "thoughtlog" / "derived")
+        yield Sample("The same query, after the checkpoint was deleted", first_query(folder)[0])
+    with Client(SESSION_DIR=folder, MEMORY_FILE_PATH=file) as server:
         work = {
             "`create_entities`": create,
             "`add_observations`": observe,
             "`search_nodes`": search,
         }
         yield from _rounds(100, {name: partial(call, server) for name, call in work.items()})
-    shutil.rmtree(side.folder / "thoughtlog" / "derived")
-    yield Sample("The first query after the checkpoint was deleted", first_query()[0])
 
 
 def _search(side: Side) -> Iterator[Sample]:
@@ -243,7 +246,7 @@ print(clients._lock_held(dict(os.environ)))
 
 def _http(side: Side, store: str = "LMDB", **settings: str) -> Iterator[Sample]:
     environ = environment(SESSION_DIR=side.folder, **settings)
-    for project in "abc":  # every run sends the same idempotency keys
+    for project in "ab":  # every run sends the same idempotency keys
         held = side.evaluate(_LOCK_HELD, environ | {"THOUGHTLOG_PROJECT": project})
         yield Sample(f"A call holds the lock, {store}", held)
     with clients.http_server([*THOUGHTLOG, "serve", "--http", "--port", "0"], environ) as port:
@@ -298,7 +301,7 @@ PARTS: dict[str, Part] = {
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m benchmarks.release")
     parser.add_argument("names", nargs="*", metavar="PART", help=f"Default: {' '.join(PARTS)}")
-    parser.add_argument("--size", type=int, default=_SIZE, help="of a large store")
+    parser.add_argument("--size", type=int, default=_SIZE, help="the records of a large store")
     given = parser.parse_args()
     if unknown := set(given.names) - set(PARTS):
         parser.error(f"there is no part {min(unknown)}. Choose from: {' '.join(PARTS)}")
