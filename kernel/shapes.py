@@ -40,6 +40,9 @@ Probability = Annotated[float, Meta(ge=0, le=1)]
 Rest = Annotated[dict[str, Any], Meta(extra={"rest": True, "unlisted": True})]
 """A field of this type collects the keys that no other field takes, without a warning."""
 
+_NUMBERS = frozenset({int, float})
+"""A row of a matrix has only these, and is passed over whole."""
+
 
 def texts_in(value: Any, *, keys: bool = False) -> Iterator[str]:
     """Every text in a JSON value, in order. With `keys`, those of each object too."""
@@ -51,7 +54,7 @@ def texts_in(value: Any, *, keys: bool = False) -> Iterator[str]:
             elif isinstance(item, dict):
                 pending.append(iter([*item, *item.values()] if keys else item.values()))
                 break
-            elif isinstance(item, (list, tuple)):
+            elif isinstance(item, (list, tuple)) and not _NUMBERS.issuperset(map(type, item)):
                 pending.append(iter(item))
                 break
         else:
