@@ -41,6 +41,13 @@ def _streams(snapshot: Snapshot, findings: Findings, progress: Progress) -> dict
     log, upto = snapshot.log, snapshot.position
     streams: dict[str, Filing] = {}
     total = 0
+    try:
+        log.check_keys()
+    except StoreFault as fault:
+        if fault.code != "store_damaged":
+            raise
+        findings.add(None, fault.message)
+        return streams
     for position, stored in unchecked_rows(log, 0, upto):
         try:
             record = read_record(position, stored)

@@ -71,6 +71,9 @@ class AwaitedLog:
     def check_storage(self) -> None:
         self._existing().check_storage()
 
+    def check_keys(self) -> None:
+        self._existing().check_keys()
+
     def close(self) -> None:
         self._log.close()
 

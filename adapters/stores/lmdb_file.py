@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Callable, Sequence
+from itertools import islice
+from operator import lt
 from pathlib import Path
 from typing import TypeVar
 
@@ -168,6 +170,22 @@ class LmdbFile:
 
         self.write(rebuild)
         self.labels = self.environment.open_db(b"labels", create=False)
+
+    def check_keys(self, name: bytes, start: bytes, count: int) -> bytes | None:
+        """So many keys of a tree must be in order, and be found. Gives the key to go on from."""
+
+        def check(transaction: "lmdb.Transaction[bytes]") -> bytes | None:
+            database = self.records if name == b"records" else self.labels
+            cursor = transaction.cursor(database)
+            is_there = cursor.set_range(start)
+            keys = list(islice(cursor.iternext(values=False), count)) if is_there else []
+            # A cursor would find a key on the page where it stands, without the pages above.
+            values = (transaction.get(key, db=database) for key in keys)
+            if not all(map(lt, keys, keys[1:])) or None in values:
+                raise lmdb.CorruptedError(f"the keys of its {name.decode()} are out of order")
+            return keys[-1] if len(keys) == count else None
+
+        return self.read(check)
 
     def close(self) -> None:
         self.pages.close()

@@ -229,6 +229,13 @@ class LmdbLog:
                 if onward is not None and onward <= start:
                     raise lmdb.CorruptedError("its keys are out of order")
 
+    def check_keys(self) -> None:
+        for name in (b"records", b"labels"):
+            start: bytes | None = b""
+            while start is not None:
+                with self.opened() as file:
+                    start = file.check_keys(name, start, _ENTRIES_PER_CHECK)
+
     def close(self) -> None:
         with _shared_mutex:
             if not self._closed:

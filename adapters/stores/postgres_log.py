@@ -214,6 +214,9 @@ class PostgresLog:
     def check_storage(self) -> None:
         """PostgreSQL checks its own pages as it reads them."""
 
+    def check_keys(self) -> None:
+        """Its indexes are among those pages."""
+
     def mend(self, records: Mapping[int, bytes], closing: bytes) -> None:
         """Put `records` at their positions, build the index again and append, all or none."""
         with self._holding() as hold:

@@ -95,6 +95,9 @@ class Log(Protocol):
     def check_storage(self) -> None:
         """Refuse if what lies beneath the records is damaged, such as a file's pages."""
 
+    def check_keys(self) -> None:
+        """Refuse if a record or a filing is there, but cannot be looked up."""
+
     def close(self) -> None: ...
 
 

@@ -34,6 +34,7 @@ class Scanned:
 
     def __init__(self, log: Log) -> None:
         log.check_storage()
+        log.check_keys()
         self.end = log.head().position
         self._log = log
         self._batch: dict[int, bytes] = {}
@@ -72,7 +73,9 @@ class Salvaged:
                     else:
                         self._records[stated].append(node)
         with suppress(lmdb.Error, KeyError):
-            if (count := pages.trees()[b"records"].entries) <= self.end + _LONGEST_LOST_END:
+            if (count := pages.trees()[b"records"].entries) == self.end:
+                return  # so a key beyond it is damaged
+            if count <= self.end + _LONGEST_LOST_END:
                 self.end = max(self.end, count)
         while self.end + 1 in self._records or self.end + 1 in self._filings:
             self.end += 1

@@ -2,17 +2,22 @@
 
 import json
 import mmap
+import struct
+from contextlib import closing
 from random import Random
 
 import pytest
 
 from testkit.faults import bits
 from testkit.folders import files_holding
+from testkit.histories import add_sessions
 from testkit.postgres import execute
 from tests.adapters.audit.stories import add, begin, read, tell_story
 from tests.adapters.audit.test_verify import tamper
 from thoughtlog.adapters.stores.lmdb_file import filing_key, position_key
+from thoughtlog.adapters.stores.lmdb_pages import Pages
 from thoughtlog.kernel.log.port import unchecked_rows
+from thoughtlog.projections.session.fold import SESSION
 
 
 def everything(store):
@@ -216,3 +221,30 @@ def test_only_a_backup_of_this_store_is_taken(store, connect, run, tmp_path):
     for folder, cause in [("other", "another history"), ("store", "itself"), ("no", "no backup")]:
         assert cause in run("repair", "--from", tmp_path / folder, "--yes").err
     assert not json.loads(run("verify", "--json").out)["ok"]
+
+
+@pytest.mark.parametrize("tree", [b"records", b"labels"])
+@pytest.mark.parametrize("page", ["leaf", "branch"])
+def test_a_flipped_bit_in_a_key_is_found_and_repaired(connect, run, tmp_path, tree, page):
+    [session] = add_sessions(tmp_path / "store", 1, 200)
+    content = (path := bits.data_file(tmp_path / "store")).read_bytes()
+    [size] = struct.unpack_from("I", content, 40)
+    with closing(Pages(path)) as pages:
+        root = pages.trees()[tree].root * size
+    node = root + struct.unpack_from("H", content, root + 18)[0]
+    if page == "leaf":
+        leaf = struct.unpack_from("I", content, node)[0] * size
+        node = leaf + struct.unpack_from("H", content, leaf + 18)[0]
+    at = node + 8 + struct.unpack_from("H", content, node + 6)[0] - 2
+    bits.overwrite(path, at, bits.flipped(content[at : at + 1], 0, 0))
+    assert "are out of order" in run("verify", "--replay").err
+    assert run("repair", "--yes", "--json").json["lost"] == []
+    assert run("verify", "--replay").code == 0
+    assert len(connect().runtime.now().state(SESSION, session).nodes) == 200
+
+
+def test_a_key_that_is_damaged_into_the_next_position_adds_no_call(run, tmp_path):
+    add_sessions(tmp_path / "store", 1, 40)
+    path = bits.data_file(tmp_path / "store")
+    bits.overwrite(path, path.read_bytes().index(position_key(9) + b"\x94"), position_key(41))
+    assert run("repair", "--yes", "--json").json["position"] == 41
