@@ -158,15 +158,15 @@ def require_linked(log: Log, position: int) -> None:
         raise damaged(position, "it does not match its hash")
 
 
-def linked_headers(log: Log, after: int, upto: int) -> Iterator[Header]:
-    """From one batch, the headers that match their hashes. No body is decoded or checked."""
+def linked_records(log: Log, after: int, upto: int) -> Iterator[tuple[Header, bytes]]:
+    """From one batch, the records whose headers match their hashes. No body is checked."""
     found = dict(log.scan(max(after - 1, 0), upto))
     for position in range(after + 1, upto + 1):
         previous = stated_hash(found.get(position - 1, b"")) or GENESIS
         with suppress(KeyError, StoreFault, msgspec.DecodeError):
             sealed, header = unseal(found[position]), read_header(position, found[position])[1]
             if chain(previous, sealed.digest, sealed.header) == sealed.hash:
-                yield header
+                yield header, found[position]
 
 
 def _is_vouched(log: Log, position: int, digest: bytes) -> bool:

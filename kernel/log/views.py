@@ -2,7 +2,7 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from hashlib import sha256
 from itertools import chain
@@ -16,8 +16,9 @@ from thoughtlog.kernel.log.events import Entry, Projection, State
 from thoughtlog.kernel.log.port import (
     Filing,
     Log,
+    Row,
     filings,
-    linked_headers,
+    linked_records,
     require_intact,
     require_linked,
     unchecked_rows,
@@ -32,6 +33,7 @@ _CACHED_BYTES = 32 * 1024 * 1024
 _ALWAYS_CACHED = 4
 _RECENT_RECORDS = 64
 _WORTH_READING = 16
+_LARGEST_KEPT_RECORD = 16 * 1024
 
 
 class Folded(NamedTuple, Generic[State]):
@@ -43,6 +45,12 @@ class Folded(NamedTuple, Generic[State]):
     """Bytes of events folded: the cache's estimate of memory."""
     complete: bool = True
     """False if the stream has events from a later release, which were left out."""
+
+
+class _Recent(NamedTuple):
+    labels: Collection[str]
+    stored: bytes
+    """Empty if it is large, or this process's own."""
 
 
 class Checkpoints(Protocol):
@@ -97,7 +105,7 @@ class _Reading:
         log, timeline, latest = at.log, at.timeline, at.head.time
         earliest, start, setbacks = None if after == 0 else 0, 0, timeline.setbacks
         decode = projection.decoder.decode
-        for position, stored in unchecked_rows(log, after, upto, stream):
+        for position, stored in at.views.rows_of(at.head.generation, stream, after, upto):
             try:
                 record = _decode_foldable(stored)
                 body, header = record.body, record.header
@@ -153,8 +161,8 @@ class Views:
         """The last fold that was older than the cached one: reads of the past come in runs."""
         self._empty: dict[tuple[bytes, str], Folded[Any]] = {}
         """Streams that had no record. Every call asks for a few, and they must evict no state."""
-        self._recent: dict[tuple[bytes, int], Collection[str]] = {}
-        """By position, the labels of the last records that this process appended or read."""
+        self._recent: dict[tuple[bytes, int], _Recent] = {}
+        """By position, the last records that this process appended or read."""
         self._weight = 0
         self._generation = b""
         self._timelines: dict[bytes, Timeline] = {}
@@ -166,6 +174,7 @@ class Views:
             with self._mutex:
                 self._cache.clear()
                 self._past.clear()
+                self._recent.clear()
                 self._weight, self._generation = 0, head.generation
         return Snapshot(self, head, head.position)
 
@@ -185,10 +194,10 @@ class Views:
             return known
         return self._fold(projection, key, at)
 
-    def appended(self, generation: bytes, header: Header) -> None:
+    def appended(self, generation: bytes, header: Header, stored: bytes = b"") -> None:
         """Hears of a durable record, so that no fold has to ask the store what it changed."""
         with self._mutex:
-            self._recent[generation, header.position] = header.labels
+            self._recent[generation, header.position] = _Recent(header.labels, stored)
             if len(self._recent) > _RECENT_RECORDS:
                 del self._recent[next(iter(self._recent))]
 
@@ -196,6 +205,15 @@ class Views:
         """Whether the records since are few, and none is filed under such a label."""
         labels = self._labels_since(after, at)
         return labels is not None and not any(label.startswith(prefix) for label in labels)
+
+    def rows_of(self, generation: bytes, stream: str, after: int, upto: int) -> Iterable[Row]:
+        """A stream's records, unchecked. Those that have just been read are not read again."""
+        with suppress(KeyError):
+            recent = ((at, self._recent[generation, at]) for at in range(after + 1, upto + 1))
+            found = [(at, one.stored) for at, one in recent if stream in one.labels]
+            if all(stored for _, stored in found):
+                return found
+        return unchecked_rows(self.log, after, upto, stream)
 
     def _stays(self, stream: str, known: Folded[Any], at: "Snapshot") -> bool:
         """Whether the stream surely has no further record."""
@@ -211,10 +229,11 @@ class Views:
         names = [(at.head.generation, position) for position in range(after + 1, at.position + 1)]
         unread = [name[1] for name in names if name not in self._recent]
         if 0 < len(unread) <= _WORTH_READING:
-            for header in linked_headers(self.log, unread[0] - 1, unread[-1]):
-                self.appended(at.head.generation, header)
+            for header, stored in linked_records(self.log, unread[0] - 1, unread[-1]):
+                is_small = len(stored) <= _LARGEST_KEPT_RECORD
+                self.appended(at.head.generation, header, stored if is_small else b"")
         with suppress(KeyError):
-            return [label for name in names for label in self._recent[name]]
+            return [label for name in names for label in self._recent[name].labels]
         return None
 
     def _fold(self, projection: Projection[State], key: str, at: "Snapshot") -> Folded[State]:

@@ -17,12 +17,12 @@ def test_a_stream_that_was_empty_shows_what_another_process_wrote(store, connect
     assert store.call("read_graph", at=before["position"])["entities"] == []
 
 
-def test_another_process_s_read_costs_one_scan_and_no_look_at_the_index(
+def test_another_process_s_write_costs_one_scan_and_no_look_at_the_index(
     store, connect, monkeypatch
 ):
     other, log, asked = connect(), store.runtime.log, []
     store.call("remember", text="The first")
-    other.call("list_tasks")
+    other.call("remember", text="From elsewhere")
     for name in ("scan", "labelled"):
         real = getattr(log, name)
         monkeypatch.setattr(log, name, lambda *given, real=real: asked.append(real) or real(*given))
