@@ -162,11 +162,13 @@ class _Steps(_InProject):
         node = session.nodes[place]
         step = node.step
         title = step.title if place else session.title
-        labels = dict.fromkeys([title, step.branch or "", *texts_in(step.data)])
+        labels = dict.fromkeys(
+            [title, step.branch or "", *(texts_in(step.data) if step.data else ())]
+        )
         return Passage(
             session.ref(node.id),
             step.content,
-            "\n".join(label for label in labels if label not in step.content),
+            "\n".join([label for label in labels if label not in step.content]),
             node.time,
             not node.sound,
             title="" if title in step.content else title,

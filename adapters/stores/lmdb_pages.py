@@ -10,7 +10,7 @@ import re
 import struct
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, partial
 from itertools import repeat
@@ -34,6 +34,7 @@ _SPILLED = 1  # the value is on overflow pages
 _MAGIC = 0xBEEFC0DE
 _PAGE_SIZES = (4096, 8192, 16384, 32768)
 _DEEPEST = 32
+_PAGES_REMEMBERED = 32
 _WORTH_SIEVING = 100_000  # entries of a tree
 _RECORD_START = b"\x94\xc4\x20"
 _RECORD = re.compile(rb"\x94\xc4\x20.{32}\xc4\x20.{32}\x94", re.DOTALL)
@@ -67,6 +68,8 @@ class Pages:
     def __init__(self, path: Path) -> None:
         self._file = path.open("rb", buffering=0)
         self._size = next(filter(self._is_meta, _PAGE_SIZES), 0) or self._stated_size()
+        self._sound: dict[int, tuple[bytes, int, list[int]]] = {}
+        """The pages that were checked last. Every check of a tree starts with the same few."""
 
     def trees(self) -> dict[bytes, Tree]:
         """The file's trees by name. The list of free pages has the empty name."""
@@ -168,15 +171,15 @@ class Pages:
         return LeafSieve(self._file, self._size)
 
     def _leaves(
-        self, numbers: list[int], levels: int, start: bytes, sieve: "LeafSieve | None" = None
+        self, numbers: Iterable[int], levels: int, start: bytes, sieve: "LeafSieve | None" = None
     ) -> Iterator[tuple[int, int, bytes]]:
         """Those under these pages, from `start` on: the number, entries and last key of each.
 
         `levels` is 1 if they should be leaves. One that passes the sieve comes without its key.
         """
         if not 0 < levels <= _DEEPEST:
-            raise _damaged(numbers[0])
-        sieved = sieve.entries(numbers) if sieve and levels == 1 else repeat(0)
+            raise _damaged(next(iter(numbers)))
+        sieved = sieve.entries(numbers := list(numbers)) if sieve and levels == 1 else repeat(0)
         for number, held in zip(numbers, sieved, strict=False):
             if held:
                 yield number, held, b""
@@ -189,16 +192,21 @@ class Pages:
                 continue
             first = bisect_right(pointers, start, 1, key=partial(_key, page)) - 1
             nodes = map(partial(_NODE.unpack_from, page), pointers[first:])
-            children = [low | high << 32 for low, high, _ in nodes]
+            children = (low | high << 32 for low, high, _ in nodes)
             yield from self._leaves(children, levels - 1, start, sieve)
 
     def _checked(self, number: int) -> tuple[bytes, int, list[int]]:
         """Its bytes, kind and pointers."""
         page = self.read(number * self._size, self._size)
+        if (known := self._sound.get(number)) and known[0] == page:
+            return known
+        if len(self._sound) >= _PAGES_REMEMBERED:
+            self._sound.clear()
         try:
-            return page, *self._layout(number, page)
+            known = self._sound[number] = page, *self._layout(number, page)
         except (struct.error, IndexError, TypeError):
             raise _damaged(number) from None
+        return known
 
     def _layout(self, number: int, page: bytes) -> tuple[int, list[int]]:
         """LMDB packs the nodes, so they must fill the space in use. `LeafSieve` asks the same."""

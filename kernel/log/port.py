@@ -62,7 +62,7 @@ class Log(Protocol):
         """Records with `after < position <= upto`, in order."""
 
     def labelled(self, label: str, after: int, upto: int) -> list[Row]:
-        """Those of them that are filed under `label`."""
+        """Those of them that are filed under `label`. Only the last batch may be short of full."""
 
     def latest(self, prefix: str, upto: int, after_label: str = "") -> list[Filing]:
         """The last filing up to `upto` of each label that starts with `prefix`, by label."""
@@ -115,6 +115,8 @@ def unchecked_rows(log: Log, after: int, upto: int, label: str | None = None) ->
         if not batch:
             return
         yield from batch
+        if label and len(batch) < BATCH_ROWS and sum(len(row[1]) for row in batch) < BATCH_BYTES:
+            return
         after = batch[-1][0]
 
 
