@@ -72,7 +72,8 @@ class AwaitedLog:
         self._existing().check_storage()
 
     def check_keys(self) -> None:
-        self._existing().check_keys()
+        if self._found:
+            self._log.check_keys()
 
     def close(self) -> None:
         self._log.close()
