@@ -5,7 +5,7 @@ last one that the SDK served, and its result gets what the SDK put around that o
 """
 
 import logging
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
 import mcp_types as types
@@ -13,6 +13,7 @@ import mcp_types as types
 from thoughtlog.adapters.mcp.connection import Connection
 from thoughtlog.adapters.mcp.server import result_of
 from thoughtlog.adapters.runtime.wiring import Runtime
+from thoughtlog.kernel.dispatch.call import Caller
 
 logger = logging.getLogger(__name__)
 
@@ -43,16 +44,28 @@ class Shortcut:
         name = (request.params or {}).get("name")
         return isinstance(name, str) and self._runtime.tools.resolve(name) is not None
 
-    async def answer(self, request: types.JSONRPCRequest) -> dict[str, Any]:
-        """The whole response."""
-        params, response = request.params or {}, {"jsonrpc": "2.0", "id": request.id}
-        call = partial(self._runtime.dispatcher.call, params["name"], params.get("arguments"))
+    async def answer(
+        self, request: types.JSONRPCRequest, send: Callable[[dict[str, Any]], None] | None = None
+    ) -> dict[str, Any]:
+        """The whole response. `send` gets it in the call's own thread, which is sooner."""
+
+        def work(caller: Caller) -> dict[str, Any]:
+            response = {"jsonrpc": "2.0", "id": request.id} | self._outcome(request, caller)
+            if send:
+                send(response)
+            return response
+
+        return await self._connections[0].in_turn(work)
+
+    def _outcome(self, request: types.JSONRPCRequest, caller: Caller) -> dict[str, Any]:
+        params = request.params or {}
         try:
-            result = result_of(await self._connections[0].in_turn(call))
+            reply = self._runtime.dispatcher.call(params["name"], params.get("arguments"), caller)
+            result = result_of(reply)
         except Exception as error:
             logger.exception("%s failed", params["name"])
-            return response | {"error": {"code": types.INTERNAL_ERROR, "message": str(error)}}
-        return response | {"result": {key: result[key] for key in _OWN_FIELDS} | self._around}
+            return {"error": {"code": types.INTERNAL_ERROR, "message": str(error)}}
+        return {"result": {key: result[key] for key in _OWN_FIELDS} | self._around}
 
 
 def _envelope_of(request: types.JSONRPCRequest) -> dict[str, Any] | None:

@@ -80,15 +80,17 @@ class _Wire:
         self._loop = asyncio.get_running_loop()
         self._arrived: asyncio.Queue[Read | None] = asyncio.Queue()
         self._unanswered: dict[int | str | None, types.JSONRPCRequest] = {}
-        self._on_shortcut: dict[str, asyncio.Task[None]] = {}
-        """By its id as text, which is how the SDK matches a cancellation."""
+        """The requests that the SDK has."""
+        self._on_shortcut: dict[asyncio.Task[None], str] = {}
+        """The id of each as text, which is how the SDK matches a cancellation."""
+        self._writing = threading.Lock()
         self.ended = asyncio.Event()
         threading.Thread(target=self._read, args=(source,), name="stdin", daemon=True).start()
         with suppress(NotImplementedError):  # Windows
             self._loop.add_signal_handler(signal.SIGTERM, self._arrived.put_nowait, None)
 
     async def receive(self) -> SessionMessage:
-        while not self.ended.is_set() or self._unanswered:
+        while not self.ended.is_set() or self._unanswered or self._on_shortcut:
             read = await self._arrived.get()
             if read is None:
                 self.ended.set()
@@ -128,23 +130,29 @@ class _Wire:
         pass
 
     def _takes_shortcut(self, read: Read) -> bool:
-        """Only while nothing is unanswered, so that no call overtakes one that the SDK has."""
+        """Only while the SDK has no request, so that no call overtakes one of those."""
         match message := read.message:
             case types.JSONRPCRequest() if not (read.refusal or self._unanswered):
                 if not self._shortcut.takes(message):
                     return False
-                self._unanswered[message.id] = message
                 task = self._loop.create_task(self._answer(message))
-                self._on_shortcut = {str(message.id): task}
-                task.add_done_callback(lambda _: self._forget(message.id))
+                self._on_shortcut[task] = str(message.id)
+                task.add_done_callback(self._forget)
                 return True
             case types.JSONRPCNotification(method="notifications/cancelled", params=dict(params)):
-                if cancelled := self._on_shortcut.get(str(params.get("requestId"))):
-                    cancelled.cancel()
+                for task, request_id in self._on_shortcut.items():
+                    if request_id == str(params.get("requestId")):
+                        task.cancel()
         return False
 
     async def _answer(self, request: types.JSONRPCRequest) -> None:
-        self._write(await self._shortcut.answer(request))
+        task = asyncio.current_task()
+
+        def send(response: dict[str, Any]) -> None:
+            if task and not task.cancelling():
+                self._write(response)
+
+        await self._shortcut.answer(request, send)
 
     def _admit(self, message: types.JSONRPCMessage, read: Read) -> SessionMessage:
         # A listening stream has no answer to wait for.
@@ -160,28 +168,33 @@ class _Wire:
         return SessionMessage(message, metadata)
 
     async def _settle(self, request_id: int | str | None) -> None:
-        self._forget(request_id)
-
-    def _forget(self, request_id: int | str | None) -> None:
         self._unanswered.pop(request_id, None)
+        self._wake_if_ended()
+
+    def _forget(self, task: asyncio.Task[None]) -> None:
+        del self._on_shortcut[task]
+        self._wake_if_ended()
+
+    def _wake_if_ended(self) -> None:
         if self.ended.is_set():
             self._arrived.put_nowait(None)
 
     def _read(self, source: IO[bytes]) -> None:
-        def deliver(read: Read | None) -> None:
-            self._loop.call_soon_threadsafe(self._arrived.put_nowait, read)
-
         with suppress(RuntimeError):  # the loop has closed
             try:
                 for read in _messages(source):
-                    deliver(read)
+                    self._deliver(read)
             finally:
-                deliver(None)
+                self._deliver(None)
+
+    def _deliver(self, read: Read | None) -> None:
+        self._loop.call_soon_threadsafe(self._arrived.put_nowait, read)
 
     def _write(self, message: dict[str, Any]) -> None:
         rest = memoryview(messages.write_message(message) + b"\n")
         try:
-            while rest:
-                rest = rest[os.write(self._sink, rest) :]
+            with self._writing:
+                while rest:
+                    rest = rest[os.write(self._sink, rest) :]
         except OSError:  # the client is gone
-            self._arrived.put_nowait(None)
+            self._deliver(None)
