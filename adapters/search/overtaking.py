@@ -171,8 +171,8 @@ class _Page(dict[str, list[_Row]]):
     """For one page of facts, the rows that hold each key, latest first."""
 
     def __init__(self, rows: Rows) -> None:
-        self._rows = list(zip(*rows, strict=True))[::-1]
-        self._lowered = [one.text[:_READ].lower() for _, one in self._rows]
+        self._rows = rows
+        self._lowered = [one.text[:_READ].lower() for one in reversed(rows[1])]
         self._joined = "\n".join(self._lowered)
         self._uses = 0
 
@@ -183,7 +183,7 @@ class _Page(dict[str, list[_Row]]):
             return list(filter(self._joined.__contains__, keys))
         if self._joined:
             listed = defaultdict[str, list[_Row]](list)
-            for row in self._rows:
+            for row in self._latest_first():
                 for key in _keys(row[1].text):
                     listed[key].append(row)
             self.update(listed)
@@ -191,16 +191,19 @@ class _Page(dict[str, list[_Row]]):
         return self.keys() & keys
 
     def __missing__(self, key: str) -> list[_Row]:
-        likely = compress(self._rows, map(contains, self._lowered, repeat(key)))
+        likely = compress(self._latest_first(), map(contains, self._lowered, repeat(key)))
         rows = self[key] = [row for row in likely if key in _keys(row[1].text)]
         return rows
+
+    def _latest_first(self) -> Iterable[_Row]:
+        return zip(*map(reversed, self._rows), strict=True)
 
 
 def _pages(memory: Memory, fact: Fact) -> Iterable[_Page]:
     """The latest of its entity, of those that it starts by naming, of the notes, and of all."""
     opening, table = reading(fact.text).opening[:3], memory.by_place
     spellings = dict.fromkeys([*accumulate(opening), *opening, spelling(NOTES)])
-    firsts = ((one, next(memory.by_spelling.items((one, "")), None)) for one in spellings)
+    firsts = ((one, memory.by_spelling.first_from((one, ""))) for one in spellings)
     named = [row[1] for one, row in firsts if row and row[0][0] == one]
     found = _latest(table, fact.entity.slot, fact.entity.slot, _OWN_PAGES).copy()
     for slot in named:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import islice
 from operator import lt
 from pathlib import Path
@@ -113,10 +114,11 @@ class LmdbFile:
             raise newer_format(str(self.path.parent), int(stated))
         return bytes(transaction.get(b"generation", b"", db=self.meta))
 
-    def head(self) -> Head:
-        return self._transact(self._head, write=False, in_place=True)
+    def head(self, likely: Head | None = None) -> Head:
+        """If it is the `likely` one, the last record is not decoded again."""
+        return self._transact(partial(self._head, likely), write=False, in_place=True)
 
-    def _head(self, transaction: "lmdb.Transaction[bytes]") -> Head:
+    def _head(self, likely: Head | None, transaction: "lmdb.Transaction[bytes]") -> Head:
         generation, cursor = self.check_format(transaction), transaction.cursor(self.records)
         position = int.from_bytes(cursor.key()) if cursor.last() else 0
         # Otherwise new records would be put over those that a damaged page hides.
@@ -124,6 +126,8 @@ class LmdbFile:
             raise lmdb.CorruptedError("its last records cannot be found")
         if not position:
             return Head(generation=generation)
+        if likely and likely == (position, stated_hash(cursor.value()), likely.time, generation):
+            return likely
         record_hash, header = read_header(position, cursor.value())
         if header.position != position:
             raise damaged(position, f"it says that it is at {header.position}")

@@ -95,8 +95,8 @@ class LmdbLog:
 
     def head(self) -> Head:
         with self.opened() as file:
-            head, seen = file.head(), self._shared.seen
-            if head != seen.head:
+            seen = self._shared.seen
+            if (head := file.head(seen.head)) != seen.head:
                 if seen.is_undone_by(head, file.hash_at):
                     file.renew_generation()
                     head, seen = file.head(), Seen()

@@ -70,8 +70,9 @@ def read_request(name: str, tool: Tool | None, given: Any) -> Request:
         # A forwarding tool leaves the limit on texts to its target.
         text_limit = tool.text_limit if tool else limits.TEXT_CHARACTERS
         sanitiser = Sanitiser(limits.REQUEST_BYTES if tool and tool.forwards else text_limit)
-        cleaned = sanitiser.clean({} if given is None else given)
-        arguments = normalise(cleaned, dict[str, Any], request.warnings)
+        arguments = sanitiser.clean({} if given is None else given)
+        if not isinstance(arguments, dict):
+            arguments = normalise(arguments, dict[str, Any], request.warnings)
         if (size := len(encode(arguments))) > limits.REQUEST_BYTES:
             raise too_large(size)
         request.arguments = arguments

@@ -46,7 +46,8 @@ class Sanitiser:
             if math.isfinite(value):
                 return float(value)
             return self._refuse("out_of_range", path, f"{value} is not a finite number")
-        if not isinstance(value, Mapping | list | tuple):
+        is_list = isinstance(value, (list, tuple))
+        if not (is_list or isinstance(value, (dict, Mapping))):
             return self._refuse("invalid_argument", path, f"a {type(value).__name__} is not JSON")
         if depth > limits.NESTING:
             cause = f"nesting is limited to {limits.NESTING} levels. Flatten it"
@@ -54,7 +55,7 @@ class Sanitiser:
         if len(value) > limits.LIST_ITEMS:
             cause = f"{len(value):,} items, and the limit is {limits.LIST_ITEMS:,}. Split the call"
             return self._refuse("too_many_items", path, cause)
-        if isinstance(value, Mapping):
+        if not is_list:
             cleaned = {}
             for key, item in value.items():
                 key = self._text(str(key), f"a key of {path or 'arguments'}", limits.KEY_CHARACTERS)

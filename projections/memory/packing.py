@@ -5,7 +5,7 @@ from itertools import chain, islice
 from typing import Any, get_args
 
 from msgspec import Struct, msgpack, structs
-from pyrsistent import pset
+from pyrsistent import pset, pvector
 
 from thoughtlog.projections.memory.events import MemoryEvent
 from thoughtlog.projections.memory.sieve import Sieve
@@ -60,4 +60,4 @@ def unpack(parts: Sequence[memoryview]) -> Memory | None:
         fields[name] = _EMPTY[name].unpack(firsts, list(islice(rest, count)))
     fields |= {"unsound": pset(contents.unsound), "pinned": pset(contents.pinned)}
     sieves = [Sieve(next(rest), tuple(islice(rest, count))) for count in contents.blocks]
-    return Memory(**fields, sieves=sieves, recent=contents.recent)
+    return Memory(**fields, sieves=pvector(sieves), recent=contents.recent)

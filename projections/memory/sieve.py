@@ -11,6 +11,7 @@ from struct import unpack_from
 from unicodedata import normalize
 
 from msgspec import Struct
+from pyrsistent import PVector
 
 from thoughtlog.kernel.letters import basic_letters
 
@@ -44,24 +45,24 @@ def words_of(text: str) -> list[bytes]:
     return text.casefold().encode().split()
 
 
-def with_texts(sieves: Sequence[Sieve], texts: Mapping[int, list[str]]) -> Sequence[Sieve]:
+def with_texts(sieves: PVector[Sieve], texts: Mapping[int, list[str]]) -> PVector[Sieve]:
     """`sieves`, knowing also the further texts of some slots."""
     if not texts:
         return sieves
     runs: dict[int, dict[int, list[str]]] = defaultdict(dict)
     for slot, added in texts.items():
         runs[slot // _SLOTS][slot % _SLOTS] = added
-    grown = [*sieves, *[Sieve()] * (max(runs) + 1 - len(sieves))]
+    grown = sieves.extend([Sieve()] * (max(runs) + 1 - len(sieves)))
     with_bits = _with_bits_by_numpy if len(texts) >= _WORTH_NUMPY else _with_bits
     for run, by_line in runs.items():
         blocks, fresh = _extended(grown[run].blocks, by_line)
-        grown[run] = Sieve(with_bits(grown[run].bits, fresh), blocks)
+        grown = grown.set(run, Sieve(with_bits(grown[run].bits, fresh), blocks))
     return grown
 
 
 def candidates(sieves: Sequence[Sieve], words: Sequence[bytes]) -> Iterator[int]:
     """In order, the slots in which each of `words` occurs or once did."""
-    runs: Sequence[int] = range(len(sieves))
+    runs: Sequence[int] = range(len(sieves := list(sieves)))
     for bit in {quad % _BITS for word in words for quad in _quads_of(word)}:
         byte, mask = bit >> 3, 1 << (bit & 7)
         if not (runs := [run for run in runs if sieves[run].bits[byte] & mask]):

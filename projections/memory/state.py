@@ -1,6 +1,6 @@
 """The state of a project's memory, and the queries on it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 from typing import NamedTuple
 from unicodedata import normalize
@@ -54,7 +54,7 @@ class Memory(Struct, frozen=True):
     formers: Table[str, Former] = Table.of(str, Former)
     citers: Table[tuple[str, int], int] = Table.of(tuple[str, int], int)
     """The place of each (reference, place) at which something rests on that ground, or once did."""
-    sieves: Sequence[Sieve] = ()
+    sieves: PVector[Sieve] = pvector()
     unsound: PSet[str] = pset()
     """The cited grounds that were last reported as not sound."""
     pinned: PSet[str] = pset()
@@ -180,9 +180,7 @@ class Memory(Struct, frozen=True):
 
     def are_related(self, name: str, other: str) -> bool:
         """By any type, in either direction."""
-        following = (
-            next(one.items((name, other, "")), None) for one in (self.outgoing, self.incoming)
-        )
+        following = (one.first_from((name, other, "")) for one in (self.outgoing, self.incoming))
         return any(row and row[0][:2] == (name, other) for row in following)
 
     def relations(self) -> list[Relation]:

@@ -89,6 +89,14 @@ class Table(Generic[K, V]):
             raise KeyError(key)
         return value
 
+    def first_from(self, key: K) -> tuple[K, V] | None:
+        """The first of `items(key)`."""
+        for page in range(bisect_right(self._firsts, key), len(self._pages)):
+            keys, values = self._rows(page)
+            if (row := bisect_left(keys, key)) < len(keys):
+                return keys[row], values[row]
+        return None
+
     def between(self, low: K, high: K) -> tuple[list[K], list[V]]:
         """The keys from `low` up to but without `high`, and their values."""
         found: Rows = ([], [])

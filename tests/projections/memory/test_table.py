@@ -34,6 +34,7 @@ def test_every_version_of_a_table_stays_equal_to_a_dict(monkeypatch, batches, pr
         assert list(table.items()) == sorted(expected.items())
         assert [key for key, _ in table.items(probe)] == keys[at:]
         assert table.get(probe) == expected.get(probe)
+        assert table.first_from(probe) == next(table.items(probe), None)
         assert table.around(probe, 5) == keys[max(at - 5, 0) : at + 5]
 
 
