@@ -1,6 +1,6 @@
 """How often the server notices, with no hint, that a fact is overtaken.
 
-    python -m benchmarks.updates [tuning | unseen]
+    python -m benchmarks.updates [unseen | tuning | code-unseen | code-tuning | docstrings]…
 
 The cases are in testkit/updates*.txt, and docs/internals/accuracy.md has the method.
 """
@@ -8,10 +8,12 @@ The cases are in testkit/updates*.txt, and docs/internals/accuracy.md has the me
 import sys
 from collections.abc import Iterator
 
+from benchmarks.docstrings import write_workspace
 from benchmarks.harness import Figure, show
 from testkit.stdio import Client, scratch
-from testkit.updates import Outcome, by_project, cases, outcomes
+from testkit.updates import PARTS, Outcome, by_project, cases, outcomes
 
+_DOCSTRINGS = 500
 _MEASURES = {
     "offered": ("`mayReplace` offers the overtaken fact", 0.9, None),
     "current first": ("`recall` puts the current fact first", 0.8, None),
@@ -31,12 +33,36 @@ def measure(part: str) -> list[Outcome]:
     return found
 
 
-def run(part: str = "unseen") -> Iterator[Figure]:
+def measure_docstrings() -> Iterator[Figure]:
+    """All are true, so every offer and mark is needless. The first 500 were seen in tuning."""
+    with scratch() as folder:
+        texts = [fact.text for fact in write_workspace(folder / "code")[-_DOCSTRINGS:]]
+        with Client(SESSION_DIR=folder / "store", THOUGHTLOG_WORKSPACE=folder / "code") as client:
+            offers = ["mayReplace" in client.call("remember", text=text) for text in texts]
+            found = ((text, client.call("recall", query=text)["hits"]) for text in texts)
+            marks = [
+                any("newer" in hit and text.startswith(hit["text"].rstrip("…")) for hit in hits)
+                for text, hits in found
+            ]
+    for check, own in [("needless offer", offers), ("wrongly marked", marks)]:
+        yield Figure(f"{_MEASURES[check][0]}, docstrings", _share(own))
+
+
+def _share(happened: list[bool]) -> str:
+    return f"{sum(happened) / len(happened):.0%} ({sum(happened)} of {len(happened)})"
+
+
+def run(*parts: str) -> Iterator[Figure]:
+    for part in parts or ("unseen", "code-unseen", "docstrings"):
+        yield from measure_docstrings() if part == "docstrings" else _figures(part)
+
+
+def _figures(part: str) -> Iterator[Figure]:
     found = measure(part)
     for check, (title, least, most) in _MEASURES.items():
         own = [outcome.happened for outcome in found if outcome.check == check]
         share = sum(own) / len(own)
-        figure = Figure(f"{title}, {part} cases", f"{share:.0%} ({sum(own)} of {len(own)})")
+        figure = Figure(f"{title}, {part} cases", _share(own))
         if least:
             figure = figure._replace(target=f"at least {least:.0%}", met=share >= least)
         if most:
@@ -45,6 +71,6 @@ def run(part: str = "unseen") -> Iterator[Figure]:
 
 
 if __name__ == "__main__":
-    if sys.argv[1:] not in ([], ["tuning"], ["unseen"]):
+    if set(sys.argv[1:]) - {*PARTS, "docstrings"}:
         sys.exit(__doc__)
     show(run(*sys.argv[1:]))

@@ -7,7 +7,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 _SEED = 14
-_FILES = {"tuning": "updates.txt", "unseen": "updates_unseen.txt"}
+PARTS = {
+    "tuning": "updates.txt",
+    "unseen": "updates_unseen.txt",
+    "code-tuning": "updates_code.txt",
+    "code-unseen": "updates_code_unseen.txt",
+}
 
 
 class Case(NamedTuple):
@@ -27,9 +32,9 @@ class Outcome(NamedTuple):
 
 
 def cases(part: str) -> list[Case]:
-    """Those for `tuning`, or the `unseen` ones, on which no rule is tuned."""
+    """Those of one of `PARTS`. No rule is tuned on the unseen ones."""
     found, project = [], ""
-    for line in Path(__file__).with_name(_FILES[part]).read_text("utf-8").splitlines():
+    for line in Path(__file__).with_name(PARTS[part]).read_text("utf-8").splitlines():
         if line.startswith("["):
             project = line.strip("[]")
         elif line and not line.startswith("#"):

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from Stemmer import Stemmer
 
 from thoughtlog.adapters.search import change_words
+from thoughtlog.adapters.search.code_names import CodeNames, are_siblings, code_names, distance
 from thoughtlog.adapters.search.english import BASE_FORMS, STOP_WORDS
 
 _LONGEST = 400
@@ -69,6 +70,8 @@ class Signs(NamedTuple):
     other_subject: float
     other_label: float
     """They start with different numbers or paths: `Bug 412`, `GET /products`."""
+    other_code: float
+    """One starts with a name from the code, or both do, and the other names only other code."""
     other_entity: float
     unrelated_entity: float
     """Neither names the other's entity."""
@@ -91,6 +94,7 @@ _WEIGHTS = Signs(
     addition=-0.8,
     other_subject=-0.9,
     other_label=-3.5,
+    other_code=-2.4,  # Set against the cases on code, with the others fixed.
     other_entity=-0.9,
     unrelated_entity=-2.3,
     chat=-5.6,
@@ -104,6 +108,7 @@ class Reading(NamedTuple):
     words: dict[str, str]
     """Those that carry its meaning, each a plain `word` or a kind of value."""
     opening: tuple[str, ...]
+    code: CodeNames
     stems: frozenset[str]
     subject: frozenset[str]
     """The words that it starts with."""
@@ -146,7 +151,8 @@ def reading(text: str) -> Reading:
             opening.append(lower)
         roles.add(previous := role)
     sets = (words, subject, core, units, changes, poles, roles)
-    return Reading(words, tuple(opening), *map(_shared, map(frozenset, sets)))
+    code = code_names(text[:_LONGEST])
+    return Reading(words, tuple(opening), code, *map(_shared, map(frozenset, sets)))
 
 
 @lru_cache(256)
@@ -165,7 +171,10 @@ def tells_of_change(text: str) -> bool:
 @lru_cache(256)  # a search judges most pairs twice
 def odds(old: str, new: str, old_entity: str, new_entity: str) -> float:
     """The log-odds that the fact `new` overtakes the fact `old`."""
-    signs = None if old == new else signs_of(reading(old), reading(new), old_entity, new_entity)
+    code = code_names(old[:_LONGEST]), code_names(new[:_LONGEST])
+    if old == new or (are_siblings(*code) and not tells_of_change(new)):
+        return -math.inf
+    signs = signs_of(reading(old), reading(new), old_entity, new_entity)
     return -math.inf if signs is None else _BIAS + math.fsum(map(operator.mul, signs, _WEIGHTS))
 
 
@@ -217,6 +226,7 @@ def signs_of(old: Reading, new: Reading, old_name: str, new_name: str) -> Signs 
         other_label=all(
             any(said.words[one] in ("number", "path") for one in own) for said, own in subjects
         ),
+        other_code=distance(old.code, new.code, is_change=is_change),
         other_entity=not (is_same or is_change),
         unrelated_entity=not is_related,
         chat="chat" in old.roles or "chat" in new.roles,

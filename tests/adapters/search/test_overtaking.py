@@ -90,6 +90,44 @@ def test_another_entity_or_a_fuller_wording_overtakes_nothing(store, first, seco
     assert not any(newer for _, newer in marks(store, first[1]))
 
 
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("MAX_UPLOAD_RETRIES in limits.ts is 3", "MAX_DOWNLOAD_RETRIES in limits.ts is 5"),
+        ("The `retry.minDelay` key defaults to 200", "The `retry.maxDelay` key defaults to 5000"),
+        ("Log.debug sends a debug line to stderr", "Log.info sends an info line to stderr"),
+        ("Reader.close frees the read buffer", "Writer.close frees the write buffer"),
+        ("`floor` in maths.py rounds a price down", "`ceil` in maths.py rounds a price up"),
+        (
+            "teardown_request functions run for the blueprints first, then the app, each in "
+            "reverse order of registration.",
+            "before_first_request has been removed; run setup code when creating the app.",
+        ),
+    ],
+)
+def test_a_fact_about_other_code_overtakes_nothing(store, first, second):
+    say(store, first)
+    assert "mayReplace" not in say(store, second)
+    assert not any(newer for _, newer in marks(store, first))
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Pool.acquire waits for 5 seconds", "`acquire()` waits for 30 seconds"),
+        ("`Pool` has a retry limit of 3", "`Pool.retry_limit` is 5"),
+        ("`get_user` looks up an account", "`find_user` replaces `get_user`"),
+        ("`save_user` writes the user row", "`persist_user` now writes the user row"),
+        ("SMTP_HOST names the mail relay", "RELAY_ADDRESS names the mail relay"),
+        ("`npm` is our package manager", "`pnpm` is the package manager in every folder"),
+        ("GitHub hosts the source code", "GitLab hosts all the source code"),
+    ],
+)
+def test_a_fact_that_starts_with_another_name_may_still_overtake(store, first, second):
+    old = say(store, first)
+    assert [one["id"] for one in say(store, second)["mayReplace"]] == [id_of(old)]
+
+
 def test_a_doubtful_successor_that_fits_the_query_goes_first_without_a_mark(store):
     old, new = "Experiments are tracked in MLflow", "Everyone logs experiments to Comet these days"
     for text in (old, new):
