@@ -39,7 +39,7 @@ def causes_in(snapshot: Snapshot, project: str, outlines: Outlines, *, everythin
 
     Those list the facts and tasks, the steps that these rest on, and any outdated answers.
     """
-    tracer, flagged = _Tracer(snapshot, outlines), outlines.flagged()
+    tracer, flagged = Tracer(snapshot, outlines), outlines.flagged()
     work = list(work_subjects(snapshot, project, done=everything))
     name_of = cache(partial(_name, snapshot))
     causes: dict[str, Cause] = {}
@@ -96,10 +96,11 @@ def _outdating(session: Session, subject: Subject) -> list[str]:
     return [session.ref(one) for one in refs]
 
 
-class _Tracer:
+class Tracer:
     """Finds the nearest grounds that are themselves at fault. It passes each stale item once."""
 
-    def __init__(self, snapshot: Snapshot, outlines: Outlines) -> None:
+    def __init__(self, snapshot: Snapshot, outlines: Outlines | None = None) -> None:
+        outlines = outlines or Outlines({}, {}, {})
         self._grounds, self._traced = Grounds(snapshot, outlines.states), outlines.traced
         self._faults: dict[str, Faults] = {}
         self._distances: dict[str, float] = {}

@@ -46,6 +46,11 @@ class CodeUnder(CodeNotes):
         return self.of([Owner("session", ANSWER, session.id)], refs)
 
 
+def is_edited_symbol(note: CodeNote) -> bool:
+    """The one verdict that casts doubt on a sound item. A whole file is edited too often."""
+    return note.state == "edited" and "#" in note.ref
+
+
 def shown_session(
     snapshot: Snapshot, session: Session, only: Sequence[Node] | None = None
 ) -> SessionView:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from thoughtlog.kernel import Shape, Snapshot
 from thoughtlog.projections.anchors.state import KIND
+from thoughtlog.projections.anchors.view import CheckoutView
 from thoughtlog.projections.memory.facts import Fact
 from thoughtlog.projections.memory.fold import memory_at
 from thoughtlog.projections.provenance.changes import Change, changes_under, stale_steps_under
@@ -64,6 +65,25 @@ def stale_reasoning(snapshot: Snapshot, project: str) -> list[StaleItem]:
     sessions = (snapshot.state(SESSION, name) for name, _ in live_sessions(snapshot, project))
     subjects = (one for session in sessions for one in session_subjects(session))
     return [_item(snapshot, code, one) for one in subjects if one.rests_on]
+
+
+def newly_stale(before: Snapshot, after: CheckoutView) -> Iterator[StaleItem]:
+    """Of each session that broken code reaches, the weightiest item that was sound before."""
+    code, prefix = CodeUnder(after), SESSION.stream("")
+    for name in (one.removeprefix(prefix) for one in after.marks if one.startswith(prefix)):
+        if (session := after.state(SESSION, name)).is_live:
+            old = {one.ref for one in session_subjects(before.state(SESSION, name))}
+            new = (one for one in session_subjects(session) if one.ref not in old)
+            yield from (_item(after, code, one) for one in _weightiest(new))
+
+
+def _weightiest(subjects: Iterable[Subject]) -> list[Subject]:
+    """The answer, or else the last conclusion, or else the last step."""
+
+    def weight(one: Subject) -> int:
+        return one.source.kind == "conclusion" if isinstance(one.source, Node) else 2
+
+    return sorted((one for one in subjects if one.rests_on), key=weight)[-1:]
 
 
 def work_subjects(snapshot: Snapshot, project: str, *, done: bool = False) -> Iterator[Subject]:

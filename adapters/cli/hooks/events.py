@@ -6,6 +6,8 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from thoughtlog.adapters.cli.hooks.reading import Reading, cuts_of_command, cuts_of_tool
+
 _KINDS = {
     "sessionstart": "start",
     "precompact": "compacting",
@@ -24,6 +26,7 @@ _PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*
 _SHELL_WORD = re.compile(r""""([^"\n]+)"|'([^'\n]+)'|([^\s"'<>()]+)""")
 _READING_PROGRAMS = {"bat", "cat", "get-content", "head", "less", "nl", "sed", "tail", "type"}
 _FILE_NAME = re.compile(r"(?!-)[\w@ .:/\\+\[\]-]*[./][\w-]+")
+_WITHIN_SED = re.compile(r"(?<=[\d$]p);(?=\s*\d|['\"])")
 _LONGEST_COMMAND = 20_000
 
 
@@ -36,7 +39,7 @@ class Event(NamedTuple):
     folder: Path
     source: str = ""
     prompt: str = ""
-    read: tuple[Path, ...] = ()
+    read: tuple[Reading, ...] = ()
     edited: tuple[Path, ...] = ()
     """Those that a shell command names may have been edited."""
 
@@ -60,7 +63,8 @@ def read_event(sent: bytes) -> Event | None:
     read, edited = _files(_text(given, "tool_name"), given.get("tool_input"))
     base = _folder(working) if working else folder
     event = event._replace(
-        read=tuple(base / one for one in read), edited=tuple(base / one for one in edited)
+        read=tuple(one._replace(path=base / one.path) for one in read),
+        edited=tuple(base / one for one in edited),
     )
     return event if read or edited else None
 
@@ -85,7 +89,7 @@ def _folder(given: str) -> Path:
     return Path(re.sub(r"^/(?=\w:)", "", given) if os.name == "nt" else given).resolve()
 
 
-def _files(tool: str, arguments: Any) -> tuple[list[str], list[str]]:
+def _files(tool: str, arguments: Any) -> tuple[list[Reading], list[str]]:
     """Those that a tool has read, and those that it may have changed."""
     if not isinstance(arguments, dict) or tool.lower().startswith("mcp"):
         return [], []
@@ -98,15 +102,24 @@ def _files(tool: str, arguments: Any) -> tuple[list[str], list[str]]:
     paths = [path for path in paths if path and isinstance(path, str)]
     if _EDITING_TOOL.search(tool):
         return [], [*paths, *_PATCHED.findall(script)]
-    return paths if _READING_TOOL.search(tool) else [], []
+    read = paths if _READING_TOOL.search(tool) else []
+    return [Reading(Path(path), cuts_of_tool(arguments)) for path in read], []
 
 
-def _in_command(script: str) -> tuple[list[str], list[str]]:
-    read, named = list[str](), list[str]()
-    for command in re.split(r"[;&|\n]+", script):
-        words = ["".join(groups) for groups in _SHELL_WORD.findall(command)]
-        files = [word for word in words[1:] if len(word) < 300 and _FILE_NAME.fullmatch(word)]
+def _in_command(script: str) -> tuple[list[Reading], list[str]]:
+    read, named, piped = list[Reading](), list[str](), list[Reading]()
+    for joint, command in re.findall(r"([;&|\n]*)([^;&|\n]+)", _WITHIN_SED.sub(" ", script)):
+        program, *words = ["".join(groups) for groups in _SHELL_WORD.findall(command)] or [""]
+        files = [word for word in words if len(word) < 300 and _FILE_NAME.fullmatch(word)]
         writes = ">" in command.replace("2>", "") or any(one.startswith("-i") for one in words)
-        is_read = files and words[0].lower() in _READING_PROGRAMS and not writes
-        (read if is_read else named).extend(files)
-    return read, named
+        cuts = cuts_of_command(program, [word for word in words if word not in files])
+        if joint != "|" or files or not cuts:
+            read, piped = read + piped, []
+        if files and (writes or program.lower() not in _READING_PROGRAMS):
+            named += files
+            continue
+        piped += (Reading(Path(file)) for file in files)
+        # Of several files or runs of lines in one pipe, it is not known where each begins.
+        if cuts and (len(piped) == 1 or (files and program != "sed")):
+            piped = [one._replace(cuts=(*one.cuts, cut)) for one in piped for cut in cuts]
+    return read + piped, named

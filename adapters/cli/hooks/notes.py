@@ -1,6 +1,6 @@
 """A fact, task or decision as a hook tells it: with its writer, its age and what is wrong."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from thoughtlog.kernel import Snapshot
@@ -11,8 +11,10 @@ from thoughtlog.projections.anchors.events import Owner
 from thoughtlog.projections.memory.fold import memory_at
 from thoughtlog.projections.memory.remembering import NOTES
 from thoughtlog.projections.provenance.changes import changes_under
+from thoughtlog.projections.provenance.code import CodeNote
 from thoughtlog.projections.provenance.grounds import Grounds
-from thoughtlog.projections.queries.code import CodeUnder
+from thoughtlog.projections.queries.causes import Tracer
+from thoughtlog.projections.queries.code import CodeUnder, is_edited_symbol
 from thoughtlog.projections.session.fold import SESSION
 from thoughtlog.projections.session.statements import ANSWER
 from thoughtlog.projections.tasks.fold import board_at
@@ -34,12 +36,6 @@ class Note(NamedTuple):
     is_stale: bool
     remark: str = ""
 
-    @property
-    def key(self) -> str:
-        """It changes when the item goes stale, or goes stale again, so that it is told again."""
-        state = ["stale", *sorted(self.grounds)] if self.is_stale else []
-        return " ".join([self.owner.view, self.owner.key, self.owner.item, *state])
-
     def signature(self, now: int) -> str:
         return f"({one_line(self.agent, 24)}, {age(self.time, now)})"
 
@@ -47,9 +43,16 @@ class Note(NamedTuple):
 class Notes:
     def __init__(self, snapshot: Snapshot, project: str) -> None:
         self._snapshot, self._project = snapshot, project
+        self._tracer = Tracer(snapshot)
+
+    def key(self, note: Note) -> str:
+        """It changes when the item goes stale, or goes stale again, so that it is told again."""
+        owner, faults = note.owner, self._tracer.under(note.grounds) if note.is_stale else ()
+        state = ["stale"] * note.is_stale + sorted(map(str, faults))
+        return " ".join([owner.view, owner.key, owner.item, *state])
 
     def of(self, owner: Owner) -> Note | None:
-        """None unless it is a current fact, an open task, an answer or a standing conclusion."""
+        """None unless it is a current fact, an open task, an answer or a step that stands."""
         if owner.view == "memory":
             return self._fact(owner.item)
         return self._task(owner.item) if owner.view == "tasks" else self._decision(owner)
@@ -57,13 +60,15 @@ class Notes:
     def all_of(self, owners: Iterable[Owner]) -> list[Note]:
         return list({note.owner: note for note in map(self.of, owners) if note}.values())
 
-    def told(self, note: Note, now: int) -> str:
+    def told(self, note: Note, now: int, in_sight: Callable[[CodeNote], bool]) -> str:
         about = f" {one_line(note.about, 60)}:" if note.about else ""
         text = one_line(note.text, _TEXT_LENGTH)
         lead = f"- {note.name}{' [stale]' * note.is_stale}{about} {text} {note.signature(now)}"
         code = CodeUnder(self._snapshot).of([note.owner], note.grounds)
-        causes = [one.told for one in code if one.state == "broken" or not note.is_stale]
-        if note.is_stale:
+        if not note.is_stale:
+            causes = [one.told for one in code if is_edited_symbol(one) and in_sight(one)]
+        else:
+            causes = [one.told for one in code if one.state == "broken"]
             changes = changes_under(self._snapshot, note.grounds)
             causes += [one.line for one in changes if not one.ref.startswith("file:")]
         remarks = filter(None, [*causes[:_MOST_CAUSES], note.remark])
@@ -105,11 +110,11 @@ class Notes:
             said = (session.title, answer.text, answer.agent, time, grounds)
             return Note(owner, f"answer of {session.id[:8]}", *said, answer.outdated)
         node = session.node(owner.item)
-        if not node or node.kind != "conclusion" or node.superseded:
+        if not node or node.superseded:
             return None
         grounds = tuple(map(session.ref, node.supports))
         said = (session.title, node.step.content, node.agent, node.time, grounds)
-        return Note(owner, f"conclusion {short_ref(session.ref(node.id))}", *said, node.stale)
+        return Note(owner, f"{node.kind} {short_ref(session.ref(node.id))}", *said, node.stale)
 
 
 def owner_at(ref: Reference) -> Owner:

@@ -2,39 +2,44 @@
 
 import re
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from pathlib import Path
 
 from thoughtlog.adapters.cli.hooks.conversation import BRIEFING, Conversation
 from thoughtlog.adapters.cli.hooks.events import Event
 from thoughtlog.adapters.cli.hooks.marking import MOST_BYTES, marked, quoted_lines
 from thoughtlog.adapters.cli.hooks.notes import Note, Notes, owner_at
+from thoughtlog.adapters.cli.hooks.reading import Reading
 from thoughtlog.adapters.runtime.wiring import Runtime
 from thoughtlog.kernel import Snapshot
 from thoughtlog.kernel.log import clock
 from thoughtlog.kernel.log.record import label_part
 from thoughtlog.kernel.log.references import Reference, short_ref
 from thoughtlog.kernel.refusal import StoreFault
-from thoughtlog.kernel.wording import counted, listed
+from thoughtlog.kernel.wording import listed, one_line
 from thoughtlog.projections.anchors.events import Owner
 from thoughtlog.projections.anchors.fold import ANCHORS
 from thoughtlog.projections.anchors.state import id_in, reference
 from thoughtlog.projections.anchors.view import CheckoutView
 from thoughtlog.projections.memory.fold import memory_at
+from thoughtlog.projections.provenance.code import CodeNote
 from thoughtlog.projections.queries.projects import is_used
+from thoughtlog.projections.queries.stale import broken_in, newly_stale, stale_work
 from thoughtlog.projections.session.statements import ANSWER
 from thoughtlog.projections.tasks.fold import board_at
 
 _AGENT = "hook"
-_READ = "read "
 _BRIEFING_TRIED = "briefing tried"
 _BRIEFING_CHARACTERS = 5_000
 _OWN_WORDS_BYTES = 1_000
 _MOST_FOR_A_PROMPT = 5
 _MOST_FOR_A_FILE = 8
+_DECISION_LENGTH = 160
+_LONGEST_EDIT_MS = 30_000
 _BRIEFED = re.compile(r"- (?:fact:(\w+)|task (.+?) \[|(\w+)(?: \[\w+\])? .* => )|(Final answer)")
 _SETTLE = (
-    "If one is wrong now, replace it (remember with `replaces`, update_tasks, revise_step). If it "
-    "still holds, state or confirm it again."
+    "If one marked [stale] is wrong now, replace it (remember with `replaces`, update_tasks, "
+    "revise_step). If it still holds, state or confirm it again."
 )
 
 
@@ -63,7 +68,7 @@ class Teller:
             parts += self._briefing()
         parts += self._on_prompt() if event.prompt else []
         parts += self._after_edit(paths) if (paths := self._workspace_paths(event.edited)) else []
-        parts += self._after_read(paths) if (paths := self._workspace_paths(event.read)) else []
+        parts += self._after_read() if event.read else []
         return marked(parts, self._now)
 
     def _briefing(self) -> list[str]:
@@ -88,7 +93,7 @@ class Teller:
                     name = sessions.get(session) if session else briefing.session_id
                     owner = Owner("session", ANSWER, name or "")
                 if note := notes.of(owner):
-                    keys += [] if "…" in line else [note.key]
+                    keys += [] if "…" in line else [notes.key(note)]
                     lines[number] += f" {note.signature(self._now)}" if task else ""
             if (size := len((text := quoted_lines("\n".join(lines))).encode())) <= self._room:
                 break
@@ -121,11 +126,9 @@ class Teller:
         return self._tell(seen, "These may bear on the prompt:", notes, _MOST_FOR_A_PROMPT)
 
     def _after_edit(self, paths: set[str]) -> list[str]:
-        seen = self._checked_view(paths)
+        unchecked, seen = self._runtime.now(), self._checked_view(paths)
         if not (isinstance(seen, CheckoutView) and seen.marks):
             return []
-        from thoughtlog.projections.queries.stale import broken_in, stale_work
-
         items = broken_in(stale_work(seen, self._project), paths)
         through = {
             Owner("tasks", one.ref)
@@ -139,43 +142,91 @@ class Teller:
             else note
             for note in Notes(seen, self._project).all_of(through)
         ]
-        heading = "These rest on code that has changed:"
-        parts = self._tell(seen, heading, notes, _MOST_FOR_A_FILE)
-        # Fixing a fault rightly outdates the session that found it, so sessions are only counted.
         named = {Reference.parse(step).home for steps in through.values() for step in steps}
-        sessions = self._sessions_broken_in(seen, paths)
-        if others := sorted(self._conversation.claim(sessions) - named):
-            names = listed([name[:8] for name in others], 5)
-            parts.append(f"Steps are stale in {counted(len(others), 'session')}: {names}.")
-        return parts
+        decisions = self._decisions_broken(self._before_edit(unchecked), seen, paths)
+        notes += (note for note in decisions if note.owner.key not in named)
+        return self._tell(seen, "These rest on code that has changed:", notes, _MOST_FOR_A_FILE)
 
-    def _after_read(self, paths: set[str]) -> list[str]:
-        keys = self._conversation.untold(f"{_READ}{path}" for path in paths)
-        paths = {key.removeprefix(_READ) for key in keys}
-        stored = self._runtime.checkout.view(self._runtime.now(), self._project) if keys else None
-        if not (isinstance(stored, CheckoutView) and (owners := self._owners_in(stored, paths))):
+    def _before_edit(self, unchecked: Snapshot) -> Snapshot:
+        """Another process, such as the dashboard, may have recorded the edit's verdicts first."""
+        times = []
+        for path in self._event.edited:
+            with suppress(OSError):
+                times.append(path.stat().st_mtime_ns // 1_000_000)
+        # A command that only names a file has not made that file's last edit.
+        recent = [time for time in times if 0 <= self._now - time <= _LONGEST_EDIT_MS]
+        recorded = unchecked.folded(ANCHORS, label_part(self._project)).changed_at
+        if recent and recorded and unchecked.timeline.time_at(recorded) > min(recent):
+            unchecked = unchecked.at(unchecked.position_at(min(recent)))
+        return self._runtime.checkout.view(unchecked, self._project)
+
+    def _decisions_broken(
+        self, before: Snapshot, seen: CheckoutView, paths: set[str]
+    ) -> list[Note]:
+        """Fixing a fault rightly outdates the session that found it, so only this edit says so."""
+        if before.state(ANCHORS, seen.lens.key).alarms == seen.anchors.alarms:
             return []
-        seen = self._checked_view(paths | self._paths_under(stored, owners))
-        notes = Notes(seen, self._project).all_of(owners)
+        items = broken_in(newly_stale(before, seen), paths)
+        notes = Notes(seen, self._project).all_of(
+            owner_at(Reference.parse(one.ref)) for one in items
+        )
+        notes.sort(key=lambda note: -note.time)
+        return [note._replace(text=one_line(note.text, _DECISION_LENGTH)) for note in notes]
+
+    def _after_read(self) -> list[str]:
+        readings: dict[str, list[Reading]] = {}
+        for reading in self._event.read:
+            for path in self._workspace_paths([reading.path]):
+                readings.setdefault(path, []).append(reading)
+        paths, checkout = set(readings), self._runtime.checkout
+        stored = checkout.view(self._runtime.now(), self._project) if paths else None
+        if not (isinstance(stored, CheckoutView) and (names := self._anchored_in(stored, paths))):
+            return []
+        from thoughtlog.adapters.cli.hooks.sight import Sight
+
+        seen = self._checked_view(paths | self._paths_under(stored, self._owners(stored, names)))
+        assert isinstance(seen, CheckoutView)
+        sights = {path: Sight(path, own) for path, own in readings.items()}
+        anchors, today = seen.anchors, seen.lens.today  # recorded verdicts have older lines
+        names = [
+            name
+            for name in names
+            if (anchor := anchors.by_id.get(name))
+            and any(
+                one.has(anchor, today.get(name) or anchors.verdict(name)) for one in sights.values()
+            )
+        ]
+        notes = Notes(seen, self._project).all_of(self._owners(seen, names))
         notes.sort(key=lambda note: (not note.is_stale, -note.time))
-        if not self._conversation.claim(keys):
-            return []
-        return self._tell(seen, "Known about what you have just read:", notes, _MOST_FOR_A_FILE)
 
-    def _tell(self, seen: Snapshot, heading: str, notes: list[Note], most: int) -> list[str]:
+        def in_sight(code: CodeNote) -> bool:
+            return code.path in sights and sights[code.path].has_line(code.line or 0)
+
+        heading = "Known about what you have just read:"
+        return self._tell(seen, heading, notes, _MOST_FOR_A_FILE, in_sight)
+
+    def _tell(
+        self,
+        seen: Snapshot,
+        heading: str,
+        notes: list[Note],
+        most: int,
+        in_sight: Callable[[CodeNote], bool] = lambda code: True,
+    ) -> list[str]:
         """As many of those not yet told as fit."""
-        untold = self._conversation.untold(note.key for note in notes)
-        notes, texts = [note for note in notes if note.key in untold], {}
-        for note in notes[:most]:
-            text = quoted_lines(Notes(seen, self._project).told(note, self._now))
+        source, texts = Notes(seen, self._project), {}
+        by_key = {source.key(note): note for note in notes}
+        untold = self._conversation.untold(by_key)
+        for key in [key for key in by_key if key in untold][:most]:
+            text = quoted_lines(source.told(by_key[key], self._now, in_sight))
             if (size := len(text.encode()) + 1) <= self._room:
-                texts[note.key], self._room = text, self._room - size
+                texts[key], self._room = text, self._room - size
         if not (ours := self._conversation.claim(texts)):
             return []
         parts = [heading, *(text for key, text in texts.items() if key in ours)]
-        if rest := len(notes) - len(texts):
+        if rest := len(untold) - len(texts):
             parts.append(f"There are {rest:,} more: see `recall`, or run `thoughtlog check`.")
-        return parts + [_SETTLE] * any(note.is_stale for note in notes if note.key in ours)
+        return parts + [_SETTLE] * any(by_key[key].is_stale for key in ours)
 
     def _workspace_paths(self, paths: Collection[Path]) -> set[str]:
         if not (paths and (workspace := self._runtime.checkout.workspace)):
@@ -210,30 +261,26 @@ class Teller:
         )
         return {anchor.path for name in names if (anchor := anchors.by_id.get(name))}
 
-    def _owners_in(self, stored: CheckoutView, paths: set[str]) -> list[Owner]:
-        """What names something in these files, and the facts and tasks that cite it."""
+    def _anchored_in(self, stored: CheckoutView, paths: set[str]) -> list[str]:
+        """The ids of the anchors that are, or were, in these files."""
         anchors, workspace = stored.anchors, self._runtime.checkout.require()
         moved = {
             name for name, one in anchors.verdicts_in(workspace.id).items() if one.path in paths
         }
-        there = sorted(
-            (name, anchor)
+        return sorted(
+            name
             for name, anchor in anchors.by_id.iteritems()
             if (anchor.path in paths or name in moved) and workspace.owns(anchor)
         )
-        owners = [owner for name, _ in there for owner in anchors.owners.get(name, ())]
-        if refs := [reference(stored.lens.key, *one) for one in there if one[1].cited]:
-            facts = memory_at(stored, self._project).resting_on(refs)
+
+    def _owners(self, view: CheckoutView, names: list[str]) -> list[Owner]:
+        """What names the code of these anchors, and the facts and tasks that cite it."""
+        anchors = view.anchors
+        owners = [owner for name in names for owner in anchors.owners.get(name, ())]
+        cited = (name for name in names if anchors.by_id[name].cited)
+        if refs := [reference(view.lens.key, name, anchors.by_id[name]) for name in cited]:
+            facts = memory_at(view, self._project).resting_on(refs)
             owners += (Owner("memory", fact.id) for fact in facts if fact.id)
-            board = board_at(stored, self._project)
+            board = board_at(view, self._project)
             owners += (Owner("tasks", task.id) for ref in refs for task in board.resting_on(ref))
         return owners
-
-    def _sessions_broken_in(self, seen: CheckoutView, paths: set[str]) -> set[str]:
-        anchors = seen.anchors
-        broken = {name for name in anchors.broken() if anchors.by_id[name].path in paths}
-        return {
-            stream.removeprefix("session/")
-            for stream, marks in seen.marks.items()
-            if stream.startswith("session/") and not broken.isdisjoint(map(id_in, marks.unsound))
-        }

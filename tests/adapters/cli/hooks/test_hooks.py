@@ -1,6 +1,7 @@
 """The events are in the forms that each client's documentation or source gives."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -23,6 +24,7 @@ from thoughtlog.kernel.log.clock import age
 CODE = "def acquire_slot(wait_seconds=30):\n    return wait_seconds\n"
 SLOT = "acquire_slot in pool.py takes wait_seconds."
 KAFKA = "Order events go through Kafka, so that billing can replay them."
+ACQUIRE = "file:pool.py#acquire_slot"
 ASKED = "Should order events move from Kafka to a queue?"
 
 
@@ -56,9 +58,17 @@ class Shop:
     def prompt(self, text, **fields):
         return self.hook("UserPromptSubmit", prompt=text, **fields)
 
-    def after(self, tool, file=None):
-        given = {"file_path": str(file or self.pool)}
-        return self.hook("PostToolUse", tool_name=tool, tool_input=given)
+    def after(self, tool, file=None, session_id="s1", **more):
+        given = {"file_path": str(file or self.pool), **more}
+        return self.hook("PostToolUse", tool_name=tool, tool_input=given, session_id=session_id)
+
+    def decide(self, *grounds, **fields):
+        steps = [
+            {"key": "a", "type": "evidence", "content": "It waits long.", "basedOn": grounds},
+            {"type": "conclusion", "content": "Add a second pool.", "parents": ["a"]},
+        ]
+        made = self.store.call("record_reasoning", problem="Slow?", steps=steps, **fields)
+        return made["sessionId"]
 
     def break_code(self):
         self.pool.write_text(CODE.replace("wait_seconds", "patience"))
@@ -135,7 +145,7 @@ def test_a_prompt_sees_code_that_changed_beneath_a_fact_unannounced(shop):
     assert "wait_seconds" in told
 
 
-def test_an_edit_tells_all_that_it_broke_and_counts_sessions(shop):
+def test_an_edit_tells_all_that_it_broke(shop):
     (other := shop.root / "other.py").write_text("def flush_queue(batch_size):\n    pass\n")
     shop.remember("flush_queue takes batch_size.")
     slot = shop.remember(SLOT)
@@ -149,7 +159,7 @@ def test_an_edit_tells_all_that_it_broke_and_counts_sessions(shop):
     told = shop.after("Edit")
     assert SLOT in told
     assert "[stale] Tune the wait (maria, " in told
-    assert f"stale in 1 session: {session[:8]}." in told
+    assert f"conclusion {session[:8]}#n2 [stale] Slow?: Raise wait_seconds" in told
     assert "flush_queue" not in told
 
 
@@ -186,7 +196,161 @@ def test_a_shell_command_reads_or_may_edit_the_files_that_it_names(shop, command
     sent = shop.event("PostToolUse", tool_name="Bash", tool_input={"command": command})
     event = read_event(json.dumps(sent).encode())
     expected = [tuple(shop.root / name for name in names) for names in (read, edited)]
-    assert ([event.read, event.edited] if event else [(), ()]) == expected
+    found = [tuple(one.path for one in event.read), event.edited] if event else [(), ()]
+    assert found == expected
+
+
+@pytest.mark.parametrize(
+    ("given", "runs"),
+    [
+        ({"offset": 5, "limit": 3}, [(5, 7)]),
+        ({"offset": 90}, [(90, 100)]),
+        ({"limit": 3}, [(1, 3)]),
+        ({"start_line": 5, "end_line": 7}, [(5, 7)]),
+        ({"startLine": 5, "endLine": 700}, [(5, 100)]),
+        ({"offset": -5, "limit": 2}, [(1, 100)]),
+        ({"offset": "x", "limit": None}, [(1, 100)]),
+        ("sed -n 5,7p a.py", [(5, 7)]),
+        ("sed -n '5,+2p;20p; 90,$p;' a.py", [(5, 7), (20, 20), (90, 100)]),
+        ("sed -n -e 5p -e '/^def /,+3p' a.py", [(1, 100)]),
+        ("sed 5,7p a.py", [(1, 100)]),
+        ("nl -ba a.py | sed -n '5,7p'", [(5, 7)]),
+        ("head a.py && head -n -3 a.py; head -4 a.py b.py", [(1, 10), (1, 97), (1, 4), (1, 4)]),
+        ("head -n 50 a.py | tail -n5", [(46, 50)]),
+        ("tail -n +98 a.py || head -1", [(98, 100)]),
+        ("head -c 20 a.py", [(1, 100)]),
+        ("cat a.py | grep x | head -5", [(1, 100)]),
+        ("cat a.py b.py | tail -5", [(1, 100), (1, 100)]),
+    ],
+)
+def test_the_lines_that_were_read(given, runs):
+    tool, given = ("Bash", {"command": given}) if isinstance(given, str) else ("Read", given)
+    sent = {"hook_event_name": "PostToolUse", "tool_name": tool}
+    event = read_event(json.dumps(sent | {"tool_input": given | {"path": "a.py"}}).encode())
+    assert [(lines[0], lines[-1]) for lines in (one.lines(100) for one in event.read)] == runs
+    assert not event.edited
+
+
+LONGER = f"""{CODE}
+
+def release_slot(slot):
+    slot.close()
+    slot.forget("slot_released")
+    return None
+
+
+MAX_SLOTS = 4
+"""
+
+
+def test_a_read_tells_what_is_in_its_lines_today_and_keeps_the_rest_for_later(shop):
+    shop.pool.write_text(LONGER)
+    facts = {
+        "Waiting is bounded.": [ACQUIRE],
+        "Closing comes first.": ["file:pool.py#release_slot"],
+        "There are few.": ["file:pool.py:11"],
+        "It has no threads.": ["file:pool.py"],
+        "pool.py logs `slot_released`.": [],
+    }
+    for text, grounds in facts.items():
+        shop.remember(text, basedOn=grounds)
+    shop.pool.write_text("# Twenty lines of comment.\n" * 20 + LONGER)
+
+    def read(**lines):
+        told = shop.after("Read", **lines)
+        return [number for number, text in enumerate(facts) if text in told]
+
+    assert read(limit=20) == [3]
+    assert read(offset=28, limit=2) == [1]
+    assert read(offset=31) == [2]
+    assert read(offset=500) == []
+    assert read(offset=27, limit=1) == [4]
+    assert read() == [0]
+
+
+def test_code_that_is_gone_is_missed_where_it_was_and_moved_code_is_followed(shop):
+    shop.pool.write_text(LONGER)
+    shop.remember("Waiting is bounded.", basedOn=[ACQUIRE])
+    shop.remember("There are few.", basedOn=["file:pool.py#MAX_SLOTS"])
+    shop.pool.write_text(LONGER.removeprefix(CODE).replace("MAX_SLOTS = 4", ""))
+    (other := shop.root / "slots.py").write_text(CODE)
+    assert not shop.after("Read", limit=3)
+    assert "[stale] There are few." in (told := shop.after("Read", offset=4))
+    assert "Waiting" not in told + shop.after("Read")
+    assert "Waiting" in (told := shop.after("Read", other, limit=1))
+    assert "moved" not in told
+
+
+def test_notes_that_did_not_fit_come_with_the_next_read(shop):
+    for number in range(10):
+        shop.remember(f"Rule {number}.", basedOn=[ACQUIRE])
+    assert [shop.after("Read").count("Rule") for _ in range(3)] == [8, 2, 0]
+
+
+def test_a_sound_note_has_no_request_and_only_a_verdict_that_casts_doubt(shop):
+    shop.remember(SLOT)
+    shop.pool.write_text(CODE.replace("=30", ": int = 30"))
+    assert SLOT in (told := shop.after("Read"))
+    assert "type hints" not in told
+    shop.pool.write_text(CODE.replace("return", "return 2 *"))
+    assert "acquire_slot in pool.py was edited" in (told := shop.after("Read", session_id="s2"))
+    assert "replace it" not in told
+    shop.break_code()
+    assert "If one marked [stale] is wrong now" in shop.after("Read", session_id="s2")
+
+
+@pytest.mark.parametrize("settling", ["confirm_step", "revise_step", "delete_session"])
+def test_an_edit_says_nothing_of_steps_that_were_settled(shop, settling):
+    session = shop.decide(ACQUIRE)
+    shop.break_code()
+    for node in ("n2", "n3")[: 1 + (settling == "revise_step")]:
+        given = {
+            "confirm_step": {"nodeId": node, "reason": "Only a name"},
+            "revise_step": {"nodeId": node, "newContent": "It is fine.", "basedOn": []},
+        }
+        shop.store.call(settling, sessionId=session, **given.get(settling, {}))
+    shop.pool.write_text(f"{shop.pool.read_text()}# A comment.\n")
+    assert not shop.after("Edit") + shop.after("Read")
+    assert "stale" not in shop.hook("SessionStart").lower()
+
+
+def test_an_edit_says_nothing_of_facts_and_tasks_that_were_settled(shop):
+    kept, old = (shop.remember(text, basedOn=[ACQUIRE]) for text in ("It waits.", "It is slow."))
+    planned = shop.store.call("plan_tasks", tasks=[{"description": "Tune", "basedOn": [ACQUIRE]}])
+    shop.break_code()
+    shop.remember(f"fact:{kept}")
+    shop.remember("It is quick.", replaces=[old])
+    shop.store.call("complete_task", id=planned["tasks"][0]["id"])
+    assert not shop.after("Edit")
+    assert "stale" not in (shop.after("Read") + shop.hook("SessionStart")).lower()
+
+
+def test_an_edit_names_the_answer_that_it_broke_each_time_and_no_later_edit_does(shop):
+    session = shop.decide(shop.remember("Waiting is bounded.", basedOn=[ACQUIRE]), answer="Yes.")
+    expected = (
+        f"| - answer of {session[:8]} [stale] Slow?: Yes. (maria, within the hour)\n"
+        "|   acquire_slot in pool.py was edited (line 1)\n"
+    )
+    shop.break_code()
+    assert expected in (told := shop.after("Edit"))
+    assert "second pool" not in told
+    shop.remember("Waiting is bounded.")
+    shop.pool.write_text(CODE.replace("30", "60"))
+    assert expected in shop.after("Edit")
+    assert not shop.after("Edit")
+    shop.pool.write_text(f"{shop.pool.read_text()}# A comment.\n")
+    os.utime(shop.pool, ns=(time.time_ns(),) * 2)  # a file's own clock may lag
+    assert "answer" not in shop.after("Edit", session_id="s2")
+
+
+def test_an_edit_names_the_conclusion_also_if_another_process_saw_it_first(shop):
+    session = shop.decide(ACQUIRE)
+    shop.break_code()
+    os.utime(shop.pool, ns=(time.time_ns(),) * 2)
+    shop.store.call("list_tasks")
+    assert f"conclusion {session[:8]}#n3 [stale] Slow?: Add a second pool." in shop.after("Edit")
+    os.utime(shop.pool, (time.time() - 3600,) * 2)
+    assert not shop.after("Bash", session_id="s2", command="pytest pool.py")
 
 
 def test_stored_text_stays_within_the_marking_and_the_limit(shop, connect):

@@ -1,0 +1,70 @@
+"""Tells whether anchored code is among the lines that the model has read."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from thoughtlog.adapters.cli.hooks.reading import Reading
+from thoughtlog.adapters.workspace.files import LARGEST_FILE, Source
+from thoughtlog.projections.anchors.shapes import Anchor, Verdict
+
+
+class Sight:
+    """Of one file. It is parsed only for code that starts above the lines and may reach them."""
+
+    def __init__(self, path: str, readings: Sequence[Reading]) -> None:
+        self._path, self._readings = path, readings
+
+    def has(self, anchor: Anchor, verdict: Verdict) -> bool:
+        is_here = verdict.path == self._path
+        if not (is_here or (anchor.path == self._path and verdict.broken)):
+            return False
+        if self._runs is None:
+            return True
+        if not (anchor.symbol or anchor.last_line):
+            return verdict.broken or not anchor.terms or self._has_terms(anchor)
+        # Code that is gone is missed where it was.
+        first = min((is_here and verdict.line) or anchor.line, self._length)
+        if self.has_line(first):
+            return True
+        if not (below := [run for run in self._runs if run.start > first]):
+            return False
+        if anchor.last_line:
+            last = first + anchor.last_line - anchor.line
+        else:
+            last = self._end(anchor.symbol, verdict.line) if is_here and verdict.line else first
+        return any(run.start <= last for run in below)
+
+    def has_line(self, line: int) -> bool:
+        return self._runs is None or any(line in run for run in self._runs)
+
+    @cached_property
+    def _runs(self) -> list[range] | None:
+        """None for the whole file."""
+        if not all(one.cuts for one in self._readings) or self._source.data is None:
+            return None
+        return list(filter(None, (one.lines(self._length) for one in self._readings)))
+
+    @cached_property
+    def _source(self) -> Source:
+        file = self._readings[0].path
+        is_readable = file.is_file() and file.stat().st_size <= LARGEST_FILE
+        return Source(self._path, file.read_bytes() if is_readable else None)
+
+    @cached_property
+    def _length(self) -> int:
+        return (self._source.data or b"").removesuffix(b"\n").count(b"\n") + 1
+
+    def _has_terms(self, anchor: Anchor) -> bool:
+        """For a text that names something in the file, but no symbol."""
+        if (outline := self._source.outline) is None:
+            return True
+        scopes = (outline.between(run[0], run[-1]) for run in self._runs or ())
+        return any(scope.holds(term) for scope in scopes for term in anchor.terms)
+
+    def _end(self, symbol: str, line: int) -> int:
+        """The last line of a symbol, which may have another name today."""
+        if (outline := self._source.outline) is None:
+            return self._length
+        renamed = (one for one in outline.symbols.values() if one.line == line)
+        scope = outline.symbols.get(symbol) or next(renamed, None)
+        return outline.lines[scope.spans[-1][1] - 1] if scope and scope.tokens else line
