@@ -46,7 +46,7 @@ def project_briefing(
     sections = [
         work.pinned(),
         *work.stale(steps.told if steps else set(), everywhere=True),
-        *sessions.count_of_stale(recent, {*work.stale_sessions, shown.id if shown else ""}),
+        *sessions.other_stale(recent, {*work.stale_sessions, shown.id if shown else ""}),
         work.in_focus(),
         *work.tasks(),
         *sessions.listings([one for one in others if one.id not in work.matched_sessions]),

@@ -8,11 +8,13 @@ from functools import cache
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
+from thoughtlog.kernel.log.clock import iso
 from thoughtlog.kernel.wording import one_line
 
 T = TypeVar("T")
 
 _ALL = sys.maxsize
+_FEWEST_SHARING = 3
 
 
 class Rank(IntEnum):
@@ -54,9 +56,18 @@ class Item(NamedTuple):
     tail: str = ""
     place: int = 0
     """Those that fit are shown in this order."""
+    signature: str = ""
+
+    @property
+    def ending(self) -> str:
+        return f" ({self.signature}){self.tail}" if self.signature else self.tail
 
     def line(self, length: int) -> str:
-        return f"{self.lead}{one_line(self.text, length)}{self.tail}"
+        return f"{self.lead}{one_line(self.text, length)}{self.ending}"
+
+
+def signature(agent: str, time: int) -> str:
+    return f"{one_line(agent, 24)}, {iso(time)[:10]}"
 
 
 class Items(Sequence[Item]):
@@ -97,9 +108,14 @@ class Section:
         return any(line != item.line(len(item.text) + 1) for line, item in pairs)
 
     def lines(self) -> list[str]:
-        heading = [self.heading] if self.heading and self.shown else []
-        order = sorted(range(len(self.shown)), key=lambda index: self.items[index].place)
-        return [*heading, *(self.shown[index] for index in order)]
+        """A signature that all have is given once, in the heading."""
+        heading = self.heading if self.shown else ""
+        pairs = sorted(zip(self.shown, self.items, strict=False), key=lambda pair: pair[1].place)
+        shared, *others = {item.signature for _, item in pairs} or {""}
+        if heading and shared and not others and len(pairs) >= _FEWEST_SHARING:
+            unsigned = (line.removesuffix(item.ending) + item.tail for line, item in pairs)
+            return [f"{heading} (all by {shared})", *unsigned]
+        return [heading] * bool(heading) + [line for line, _ in pairs]
 
     def grow(self, count: int, length: int, room: int) -> int:
         """Show more, and give the room that is left."""

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 
 from thoughtlog.kernel import Snapshot
 from thoughtlog.kernel.log.clock import iso
-from thoughtlog.kernel.wording import counted, one_line
-from thoughtlog.projections.queries.briefing.budget import Item, Rank, Section
+from thoughtlog.kernel.wording import counted, listed, one_line, quoted
+from thoughtlog.projections.queries.briefing.budget import Item, Rank, Section, signature
 from thoughtlog.projections.session.catalogue import latest_sessions
 from thoughtlog.projections.session.fold import SESSION
 from thoughtlog.projections.session.state import Session
@@ -13,6 +13,7 @@ from thoughtlog.projections.session.state import Session
 # Each of them has to be folded, so these bound the briefing's cost.
 _MOST_SESSIONS = 30
 _MOST_STEPS = 1_500
+_MOST_NAMED = 3
 
 
 def recent(snapshot: Snapshot, project: str) -> list[Session]:
@@ -50,12 +51,12 @@ def decision(session: Session) -> Item | None:
     else:
         return None
     lead = f"- {session.id[:8]}{mark} {one_line(session.title, 60)} => "
-    return Item(lead, text, _signature(session))
+    return Item(lead, text, signature=_signature(session))
 
 
 def unfinished(session: Session) -> Item:
     lead = f"- {session.id[:8]} [{counted(len(session.nodes), 'step')} so far] "
-    return Item(lead, session.title, _signature(session))
+    return Item(lead, session.title, signature=_signature(session))
 
 
 def listings(sessions: Sequence[Session]) -> Iterator[Section]:
@@ -76,13 +77,14 @@ def _only_calculates(session: Session) -> bool:
     return all(node.step.outcome for node in session.nodes if node.slot)
 
 
-def count_of_stale(sessions: Sequence[Session], told: Collection[str]) -> Iterator[Section]:
-    """Fixing a fault rightly outdates the session that found it, so these are only counted."""
-    if count := sum(one.id not in told and bool(one.stale()) for one in sessions):
-        line = f"Other sessions with stale steps: {count} of the latest {len(sessions)}."
+def other_stale(sessions: Sequence[Session], told: Collection[str]) -> Iterator[Section]:
+    """Fixing a fault rightly outdates the session that found it, so these share one line."""
+    if stale := [one for one in sessions if one.id not in told and one.stale()]:
+        names = [f"{one.id[:8]} {quoted(one_line(one.title), 40)}" for one in stale]
+        line = f"Other sessions with stale steps: {listed(names, _MOST_NAMED)}."
         yield Section("stale sessions", "", Rank.USEFUL, [Item(line, "")], is_sample=True)
 
 
 def _signature(session: Session) -> str:
     agent = (session.answer or session.nodes[-1]).agent
-    return f" ({one_line(agent, 24)}, {iso(session.updated)[:10]})"
+    return signature(agent, session.updated)

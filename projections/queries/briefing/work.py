@@ -13,13 +13,13 @@ from thoughtlog.kernel.wording import listed, one_line, titled
 from thoughtlog.projections.memory.fold import memory_at
 from thoughtlog.projections.memory.remembering import NOTES
 from thoughtlog.projections.memory.state import Fact, Memory
-from thoughtlog.projections.provenance.changes import changes_under, stale_steps_under
+from thoughtlog.projections.provenance.changes import Change, changes_under, stale_steps_under
 from thoughtlog.projections.provenance.grounds import Grounds
-from thoughtlog.projections.provenance.protocol import Standing
+from thoughtlog.projections.provenance.protocol import BROKEN, Standing
 from thoughtlog.projections.queries.briefing import sessions
-from thoughtlog.projections.queries.briefing.budget import Item, Items, Rank, Section
+from thoughtlog.projections.queries.briefing.budget import Item, Items, Rank, Section, signature
 from thoughtlog.projections.queries.briefing.steps import arrow, change_item, step_item
-from thoughtlog.projections.queries.code import CodeUnder
+from thoughtlog.projections.queries.code import CodeUnder, is_edited_symbol
 from thoughtlog.projections.session.fold import SESSION
 from thoughtlog.projections.session.state import Session
 from thoughtlog.projections.tasks.fold import board_at
@@ -83,7 +83,8 @@ class WorkSections:
         is_sample = max(len(facts), len(tasks)) > traced
         in_turn = chain.from_iterable(zip_longest(tasks[:traced], facts[:traced]))
         refs = [ref for one in in_turn if one for ref in one.based_on]
-        changes = [one for one in changes_under(self._snapshot, refs) if one.ref not in told]
+        changes = _sharpest(changes_under(self._snapshot, refs))
+        changes = [one for one in changes if one.ref not in told]
         heading, rank = "## Why facts and tasks are stale", Rank.ESSENTIAL
         yield Section("changes", heading, rank, Items(change_item, changes), 3, is_sample)
         grounds = Grounds(self._snapshot)
@@ -171,8 +172,7 @@ class WorkSections:
         unsound = [ref for ref in fact.based_on if ref in self._memory.unsound]
         marks = ["stale"] * bool(unsound)
         notes = self._code.facts([one]) if one and not unsound else ()
-        # A whole file is edited too often for that to tell anything.
-        if any(note.state == "edited" and "#" in note.ref for note in notes):
+        if any(map(is_edited_symbol, notes)):
             marks.append("its code was edited")
         if later := self._overtaken_by(fact):
             marks.append(f"perhaps overtaken by fact:{later}")
@@ -180,8 +180,8 @@ class WorkSections:
         lead += [f"[{', '.join(marks)}]"] if marks else []
         lead += [] if one and entity.name == NOTES else [f"{one_line(entity.name, 60)}:"]
         signed = one or entity
-        tail = f" ({one_line(signed.agent, 24)}, {iso(signed.time)[:10]}){arrow(unsound)}"
-        return Item(f"- {' '.join(lead)} ", one.text if one else entity.type, tail)
+        said = (f"- {' '.join(lead)} ", one.text if one else entity.type, arrow(unsound))
+        return Item(*said, signature=signature(signed.agent, signed.time))
 
     def _overtaken_by(self, fact: Fact) -> str | None:
         if found := self._focus.get(fact.id or ""):
@@ -234,6 +234,13 @@ class WorkSections:
 
 def _name(fact: Fact) -> str:
     return fact.id or f"entity {fact.entity.name}"
+
+
+def _sharpest(changes: Sequence[Change]) -> list[Change]:
+    """That code "was edited" is no news beside a line that says what it has lost."""
+    vague = {one for one in changes if one.status == BROKEN and " was edited" in one.was}
+    explained = {one.ref for one in changes if one not in vague}
+    return [one for one in changes if not (one in vague and one.ref in explained)]
 
 
 def _stale_step_item(grounds: Grounds, ref: Reference, step: Standing) -> Item:

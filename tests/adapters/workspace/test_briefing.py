@@ -10,7 +10,7 @@ def test_resume_says_which_code_broke_a_fact_and_a_decision(repo, connect):
     assert "stale" not in agent.text("resume")
     repo.edit("retry_limit", "attempts")
     causes = agent.text("resume").partition("## Why facts")[2].partition("##")[0].splitlines()[1:]
-    assert ["src/db.py" in line for line in causes] == [True, True]
+    assert ["src/db.py no longer has" in line for line in causes] == [True]
     changed = agent.text("resume", sessionId=decided["sessionId"]).partition("## What changed")[2]
     assert "Pool.acquire" in changed.partition("##")[0]
 

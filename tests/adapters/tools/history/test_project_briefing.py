@@ -83,14 +83,27 @@ def test_following_the_briefing_settles_everything(store):
     assert "stale" not in store.text("resume").lower()
 
 
-def test_stale_sessions_on_which_nothing_open_rests_are_only_counted(store):
+def test_stale_sessions_on_which_nothing_open_rests_are_only_named(store):
     old = fact(store, "The pool has 5 connections")
-    done = plan(store, "Raise it", *decide(store, "Why so slow?", "a small pool", old)["cite"])
+    decided = decide(store, "Why so slow?", "a small pool", old)
+    done = plan(store, "Raise it", *decided["cite"])
     store.call("complete_task", id=done)
     fact(store, "The pool has 50 connections", replaces=[old])
     text = store.call("resume")["briefing"]
-    assert "Other sessions with stale steps: 1 of the latest 1." in text
+    assert f'Other sessions with stale steps: {decided["sessionId"][:8]} "Why so slow?".' in text
     assert not {"Why facts", "Stale steps", "Stale tasks"} & set(sections(text))
+
+
+def test_a_writer_and_date_that_a_whole_section_shares_are_given_once(connect):
+    maria = connect("maria")
+    for text in ("Prices are cents", "Builds run at night", "Logs are kept a year"):
+        fact(maria, text)
+    text = maria.call("resume")["briefing"]
+    assert "## Recent facts, latest first (all by maria, 2" in text
+    assert text.count("maria") == 1
+    fact(connect("omar"), "Backups go to tape")
+    text = maria.call("resume")["briefing"]
+    assert (text.count("(maria, "), text.count("(omar, "), text.count("all by")) == (3, 1, 0)
 
 
 def test_it_has_facts_and_every_kind_of_open_task_without_any_session(store):
