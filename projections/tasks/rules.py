@@ -194,12 +194,18 @@ def claim(call: Call, agent: str | None, lease: int, tag: str | None = None) -> 
 
 
 def warn_if_stale(call: Call, board: Board, task: Task) -> None:
-    if refs := board.worth_a_warning(task):
-        causes = "".join(f"{one.line}. " for one in changes_under(call, refs)[:1])
+    if not (refs := board.worth_a_warning(task)):
+        return
+    causes = "".join(f"{one.line}. " for one in changes_under(call, refs)[:1])
+    lost = f"{listed(public(refs), _MOST_NAMED)}, which no longer stands"
+    if task.done:
+        # Whoever did the work may not have heard of the change.
+        cause = causes or f"It rests on {lost}. "
+        call.warn(f"{named(task)} is done, but its grounds have changed. {cause}".rstrip())
+    else:
         call.warn(
-            f"{named(task)} is stale: it rests on {listed(public(refs), _MOST_NAMED)}, which no "
-            f"longer stands. {causes}See `why`, then give the task a current description or "
-            "basedOn with update_tasks."
+            f"{named(task)} is stale: it rests on {lost}. {causes}See `why`, then give the task a "
+            "current description or basedOn with update_tasks."
         )
 
 
@@ -238,7 +244,7 @@ def _change(call: Call, task: Task, change: TaskUpdated, note: str, agent: str |
     noted = TaskNoted(task.id, note, agent, is_reason=change.status in _STOPPED)
     board = record(call, change, *[noted] * bool(note))
     _warn_if_early(call, board, board[task.id], change.status)
-    if change.status == "done":
+    if change.status == "done" and not task.done:
         warn_if_stale(call, board, board[task.id])
     elif change.status == "cancelled":
         _cancel_subtasks(call, board, board[task.id], agent)

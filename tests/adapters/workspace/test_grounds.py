@@ -256,7 +256,20 @@ def test_finishing_a_task_warns_of_a_replaced_fact_but_not_of_changed_code(repo,
     assert ACQUIRE in agent.call("next_task")["warnings"][0]
     keep(agent, "Retries are the caller's job", replaces=[fact])
     [warning] = agent.call("complete_task", id=task)["warnings"]
-    assert f"is stale: it rests on fact:{fact}, which" in warning
+    assert f"is done, but its grounds have changed. fact:{fact} " in warning
+
+
+def test_closing_a_task_never_asks_for_new_grounds(repo, agent):
+    fact = keep(agent, TIMEOUT)["id"]
+    tasks = [{"description": "Tune", "basedOn": [one]} for one in (ACQUIRE, fact, fact)]
+    coded, done, dropped = (one["id"] for one in agent.call("plan_tasks", tasks=tasks)["tasks"])
+    break_it(repo)
+    keep(agent, "Retries are the caller's job", replaces=[fact])
+    [warning] = agent.call("update_tasks", id=done, status="done")["warnings"]
+    assert "Retries are the caller's job" in warning
+    assert "basedOn" not in warning
+    for task, status in ((coded, "done"), (done, "done"), (dropped, "cancelled")):
+        assert "warnings" not in agent.call("update_tasks", id=task, status=status)
 
 
 def test_why_gives_a_command_that_shows_the_change(repo, agent):
