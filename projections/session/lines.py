@@ -109,7 +109,7 @@ def calculate(
     holds = _answer_holds(session, after, replaced)
     recalculation.emit(answer_holds=holds)
     if session.answer and not session.answer.outdated and not holds:
-        call.warn("The final answer is now outdated. Call finalize_thinking again when done.")
+        rules.warn_of_outdated_answer(call, session)
     return Calculation(
         recalculation.sheet, recalculation.done, spread_since(call, session, replaced)
     )

@@ -34,6 +34,7 @@ from thoughtlog.projections.session.lookup import find_node as find_node
 from thoughtlog.projections.session.lookup import find_session as find_session
 from thoughtlog.projections.session.state import Node, Session
 
+_WARNED_OF = "outdated answer"
 _TITLE_LENGTH = 60
 _EXCERPT = "excerpt"
 """Marks a step whose title is the start of its text."""
@@ -194,10 +195,17 @@ def revise_step(
     session = call.state(SESSION, session_id)
     new = session[step.id]
     _warn_if_still_stale(call, session, new)
-    if session.answer:
-        call.warn("The final answer is now outdated. Call finalize_thinking again when done.")
+    warn_of_outdated_answer(call, session)
     dependents = earlier.dependents(call, session, old.id, recomputed)
     return Revision(session[old.id], new, dependents, reached)
+
+
+def warn_of_outdated_answer(call: Call, session: Session) -> None:
+    """Once for each answer and connection, since settling a session takes several revisions."""
+    answer = session.answer and f"{session.id} {session.answer.position}"
+    if answer and call.memo.get(_WARNED_OF) != answer:
+        call.remember(_WARNED_OF, answer)
+        call.warn("The final answer is now outdated. Call finalize_thinking again when done.")
 
 
 def recalculate(call: Call, session_id: str, changed: Sequence[str]) -> list[str]:

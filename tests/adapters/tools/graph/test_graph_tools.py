@@ -104,6 +104,15 @@ def test_revising_a_superseded_step_names_its_current_version(store):
     assert (refusal["code"], "n4" in refusal["message"]) == ("superseded", True)
 
 
+def test_an_outdated_answer_is_warned_of_once(store):
+    graph = chain(store, 2)
+    graph.call("finalize_thinking", answer="yes")
+    assert "outdated" in graph.revise("n2")["warnings"][0]
+    assert not graph.revise("n3").get("warnings")
+    graph.call("finalize_thinking", answer="no")
+    assert "outdated" in graph.revise("n5")["warnings"][0]
+
+
 def test_staleness_is_shown_and_warned_of(store):
     graph = chain(store, 2)
     assert graph.call("finalize_thinking", answer="yes")["warnings"] == []
