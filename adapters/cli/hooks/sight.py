@@ -26,13 +26,11 @@ class Sight:
         first = min((is_here and verdict.line) or anchor.line, self._length)
         if self.has_line(first):
             return True
-        if not (below := [run for run in self._runs if run.start > first]):
+        if not (below := [run.start for run in self._runs if run.start > first]):
             return False
         if anchor.last_line:
-            last = first + anchor.last_line - anchor.line
-        else:
-            last = self._end(anchor.symbol, verdict.line) if is_here and verdict.line else first
-        return any(run.start <= last for run in below)
+            return min(below) <= first + anchor.last_line - anchor.line
+        return is_here and bool(verdict.line) and self._reaches(anchor, verdict.line, min(below))
 
     def has_line(self, line: int) -> bool:
         return self._runs is None or any(line in run for run in self._runs)
@@ -55,16 +53,19 @@ class Sight:
         return (self._source.data or b"").removesuffix(b"\n").count(b"\n") + 1
 
     def _has_terms(self, anchor: Anchor) -> bool:
-        """For a text that names something in the file, but no symbol."""
         if (outline := self._source.outline) is None:
             return True
         scopes = (outline.between(run[0], run[-1]) for run in self._runs or ())
         return any(scope.holds(term) for scope in scopes for term in anchor.terms)
 
-    def _end(self, symbol: str, line: int) -> int:
-        """The last line of a symbol, which may have another name today."""
+    def _reaches(self, anchor: Anchor, start: int, line: int) -> bool:
+        """Whether a symbol, which may have another name today, goes on to that line."""
         if (outline := self._source.outline) is None:
-            return self._length
-        renamed = (one for one in outline.symbols.values() if one.line == line)
-        scope = outline.symbols.get(symbol) or next(renamed, None)
-        return outline.lines[scope.spans[-1][1] - 1] if scope and scope.tokens else line
+            return True
+        renamed = (one for one in outline.symbols.values() if one.line == start)
+        scope = outline.symbols.get(anchor.symbol) or next(renamed, None)
+        if not (scope and scope.tokens) or outline.lines[scope.spans[-1][1] - 1] < line:
+            return False
+        # A text that merely names a class is not about each of its members.
+        has_members = any(name.startswith(f"{scope.name}.") for name in outline.symbols)
+        return anchor.cited or not has_members or self._has_terms(anchor)

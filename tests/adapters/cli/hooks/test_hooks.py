@@ -281,6 +281,15 @@ def test_code_that_is_gone_is_missed_where_it_was_and_moved_code_is_followed(sho
     assert "moved" not in told
 
 
+def test_a_class_that_is_only_named_is_not_told_with_each_method(shop):
+    shop.pool.write_text("class SlotPool:\n    size = 1\n\n    def drain(self):\n        pass\n")
+    shop.remember("`SlotPool` is shared.")
+    shop.remember("Nothing locks.", basedOn=["file:pool.py#SlotPool"])
+    assert "Nothing locks." in (told := shop.after("Read", offset=4))
+    assert "is shared" not in told
+    assert "is shared" in shop.after("Read", limit=2)
+
+
 def test_notes_that_did_not_fit_come_with_the_next_read(shop):
     for number in range(10):
         shop.remember(f"Rule {number}.", basedOn=[ACQUIRE])
