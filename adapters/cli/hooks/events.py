@@ -102,8 +102,8 @@ def _files(tool: str, arguments: Any) -> tuple[list[Reading], list[str]]:
     paths = [path for path in paths if path and isinstance(path, str)]
     if _EDITING_TOOL.search(tool):
         return [], [*paths, *_PATCHED.findall(script)]
-    read = paths if _READING_TOOL.search(tool) else []
-    return [Reading(Path(path), cuts_of_tool(arguments)) for path in read], []
+    shown = paths if _READING_TOOL.search(tool) else []
+    return [Reading(Path(path), cuts_of_tool(arguments)) for path in shown], []
 
 
 def _in_command(script: str) -> tuple[list[Reading], list[str]]:
