@@ -106,7 +106,7 @@ def test_a_result_that_flipped_names_the_input_behind_it(store, dashboard):
     store.call("calculate", sessionId=session, lines=["users = 700"])
     ((heading, card),) = cards(dashboard.html("attention")).items()
     assert heading.split() == "fits was computed again: 1 task".split()
-    assert re.search(r"Before that, users = *100 *700", card)
+    assert re.search(r"Earlier: users = *100 *700", card)
 
 
 def test_all_that_was_in_a_deleted_file_has_one_cause(repo, connect, dashboard):  # noqa: F811
