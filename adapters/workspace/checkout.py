@@ -99,6 +99,9 @@ class Checkout:
     def cite(self, ref: str, field: str) -> Anchor:
         return self.require(field).cite(ref, field)
 
+    def place_of(self, anchor: Anchor) -> str:
+        return self.require("basedOn").place_of(anchor)
+
     def find(self, sources: tuple[str | Anchor, ...]) -> list[tuple[Anchor, ...]] | None:
         if (workspace := self.workspace) and workspace.root.is_dir():
             try:

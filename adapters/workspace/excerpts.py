@@ -11,7 +11,7 @@ from thoughtlog.adapters.workspace.cited import relative_path
 from thoughtlog.adapters.workspace.files import LARGEST_FILE, Files, Source
 from thoughtlog.adapters.workspace.git import Git
 from thoughtlog.adapters.workspace.outline import Scope
-from thoughtlog.adapters.workspace.verdicts import Checker
+from thoughtlog.adapters.workspace.verdicts import Checker, scope_today
 from thoughtlog.projections.anchors.shapes import COMMIT, Anchor, Verdict
 
 MOST_LINES = 80
@@ -72,6 +72,14 @@ class Excerpts:
         differs = any(line.kind != "kept" for line in lines)
         return Excerpt(_shortened(lines, anchor), path, commit if differs else "")
 
+    def lines_today(self, anchor: Anchor, now: Source) -> range:
+        """The indexes of what has become of an edited range. Its own, unless git can tell."""
+        then = self._recorded(anchor, self._git.head())[1]
+        before, after = _lines(then), _lines(now)
+        if then is None or max(len(before), len(after)) > _MOST_LINES_COMPARED:
+            return range(anchor.line - 1, anchor.last_line)
+        return _followed(before, _span(anchor, then), after)
+
     def _may_show(self, path: str) -> bool:
         is_plain = path.isprintable() and relative_path(self._root, path) == path
         return is_plain and not self._ignores(path, time.monotonic() // _SECONDS_BELIEVED)
@@ -122,14 +130,10 @@ def _span(anchor: Anchor, source: Source) -> range:
 def _span_today(anchor: Anchor, verdict: Verdict, source: Source | None) -> range:
     if source is None or source.outline is None:
         return range(0)
-    if anchor.last_line and source.file_digest != anchor.file_digest:
-        for run in source.outline.runs(anchor.length, anchor.checksum):
-            if (run.line, run.digest) == (verdict.line, anchor.digest):
-                return _scope_span(run, source)
-    if anchor.symbol and anchor.symbol not in source.outline.symbols:
-        renamed = (one for one in source.outline.symbols.values() if one.line == verdict.line)
-        return _scope_span(next(renamed, None), source)
-    return _span(anchor, source)
+    if anchor.last_line and source.file_digest == anchor.file_digest:
+        return _span(anchor, source)
+    scope = scope_today(anchor, verdict, source)
+    return _scope_span(scope, source) if scope or anchor.symbol else _span(anchor, source)
 
 
 def _scope_span(scope: Scope | None, source: Source) -> range:

@@ -81,6 +81,10 @@ def grammar_of(path: str) -> Grammar | None:
     return _BY_SUFFIX.get(suffix.lower()) if dot else None
 
 
+def is_python(path: str) -> bool:
+    return grammar_of(path) is _PYTHON
+
+
 @cache
 def language(grammar: Grammar) -> "Language":
     from tree_sitter import Language

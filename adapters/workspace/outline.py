@@ -63,8 +63,11 @@ class Outline:
         """The symbol of exactly that name, or else those whose names end in it."""
         if name in self.symbols:
             return [self.symbols[name]]
-        alike = self._by_last_name.get(name.rpartition(".")[2], ())
-        return [scope for scope in alike if scope.name.endswith(f".{name}")]
+        return [scope for scope in self.namesakes(name) if scope.name.endswith(f".{name}")]
+
+    def namesakes(self, name: str) -> list["Scope"]:
+        """The symbols whose names have the same last part."""
+        return self._by_last_name.get(name.rpartition(".")[2], [])
 
     @cached_property
     def _by_last_name(self) -> dict[str, list["Scope"]]:

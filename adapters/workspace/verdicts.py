@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple, cast
 
 from msgspec import msgpack
+from msgspec.structs import replace
 
+from thoughtlog.adapters.workspace.bases import inherited
 from thoughtlog.adapters.workspace.cache import Cache
 from thoughtlog.adapters.workspace.files import Files, Source
 from thoughtlog.adapters.workspace.git import Git
@@ -20,6 +22,7 @@ _SEARCH_SECONDS = 1.0
 """How long it is believed that code which is gone has not turned up in another file."""
 _MOST_CHANGED = 300
 _MOST_COMMITS = 4
+_PAST_FILES_KEPT = 16
 _FEWEST_TELLING_TOKENS = 12
 _COMMON_NAMES = ("__init__.", "index.", "main.", "mod.", "package.", "README")
 
@@ -67,6 +70,7 @@ class _Check:
         self._git = checker.git
         self._changed: dict[str, set[str] | None] = {}
         self._searched = False
+        self._past = lru_cache(_PAST_FILES_KEPT)(partial(_source_at, checker.git))
 
     def verdict(self, anchor: Anchor) -> Verdict | None:
         known = self._checker.remembered.get(anchor)
@@ -87,7 +91,7 @@ class _Check:
     def _decide(self, anchor: Anchor) -> Verdict | None:
         source = self._files.source(anchor.path)
         if source is None:
-            return self._elsewhere(anchor) or Verdict("broken", f"{anchor.path} is gone")
+            return self._elsewhere(anchor) or self._lost(anchor, None)
         if source.file_digest == anchor.file_digest:
             return Verdict("unchanged", "", anchor.path, anchor.line)
         if source.data is None:
@@ -103,7 +107,7 @@ class _Check:
         if self._is_unclear(anchor, source):
             return None
         if verdict is None or _is_loose(anchor):
-            return self._elsewhere(anchor) or verdict or _gone(anchor, source)
+            return self._elsewhere(anchor) or verdict or self._lost(anchor, source)
         return verdict
 
     def _is_unclear(self, anchor: Anchor, source: Source) -> bool:
@@ -133,6 +137,66 @@ class _Check:
             found = [each for each in found if each.path.rpartition("/")[2] == name]
         return found[0] if len(found) == 1 else None
 
+    def _lost(self, anchor: Anchor, source: Source | None) -> Verdict:
+        """No file has it under its name. A base class may, or its code may have another name."""
+        outline = source.outline if source else None
+        if source and not (anchor.symbol and outline):
+            return Verdict("broken", f"{_subject(anchor)} changed", anchor.path, anchor.line)
+        cause = f"{anchor.symbol} is no longer in {anchor.path}"
+        gone = Verdict("broken", cause if source else f"{anchor.path} is gone")
+        if not anchor.symbol:
+            return gone
+        namesakes = [
+            (home, scope)
+            for home in filter(None, (source, *self._candidates(anchor)))
+            if home.outline
+            for scope in home.outline.namesakes(anchor.symbol)
+        ]
+        if namesakes and (verdict := self._in_base_class(anchor, source)):
+            return verdict
+        own = [(source, one) for one in outline.symbols.values()] if source and outline else []
+        same = [
+            (home, scope)
+            for home, scope in dict.fromkeys((*own, *namesakes))
+            if _change(anchor, scope) != "edited" and len(scope.tokens) >= _FEWEST_TELLING_TOKENS
+            if not self._had(anchor, home.path, scope.name)
+        ]
+        if len(same) == 1:
+            home, scope = same[0]
+            place = scope.name if home is source else f"{home.path}#{scope.name}"
+            return Verdict("broken", f"{gone.cause}; {place} has its code", home.path, scope.line)
+        if outline is None:
+            return gone
+        # A name that was there all along is not what it was renamed to.
+        near = nearest(anchor.symbol, outline.symbols, cutoff=0.8)
+        if near and not self._had(anchor, anchor.path, near):
+            cause += f"; the nearest name is {near}"
+        return Verdict("broken", cause, anchor.path)
+
+    def _in_base_class(self, anchor: Anchor, source: Source | None) -> Verdict | None:
+        """A deleted override is no move, so the base class must have gained the member."""
+        owner = anchor.symbol.partition(".")[0]
+        if owner == anchor.symbol:
+            return None
+        if not (source and source.outline and owner in source.outline.symbols):
+            moved = self._elsewhere(Anchor(anchor.path, owner, commit=anchor.commit))
+            source = self._files.source(moved.path) if moved else None
+        found = inherited(source, anchor.symbol, self._homes) if source else []
+        if len(found) != 1:
+            return None
+        home, scope = found[0]
+        if self._had(anchor, home.path, scope.name):
+            return None
+        change = _change(anchor, scope)
+        verdict = _compared(anchor, home.path, change, scope.line, scope.name)
+        # A text that names the class holds of the same code only, unless it also says where it is.
+        if change == "edited" or anchor.named_path:
+            return replace(verdict, state="broken")
+        return verdict if all(map(scope.holds, anchor.terms)) else None
+
+    def _homes(self, name: str) -> Iterator[Source]:
+        return filter(None, map(self._files.source, self._index.holding(name, name)))
+
     def _candidates(self, anchor: Anchor) -> Iterator[Source]:
         """Code can only have gone to a file that has changed. The index serves if many have."""
         name = anchor.symbol.rpartition(".")[2]
@@ -161,8 +225,33 @@ class _Check:
 
     def _was_there(self, anchor: Anchor, path: str) -> bool:
         """Whether it is a namesake that the other file had all along."""
-        data = self._git.content_at(anchor.commit, path) if anchor.commit else None
-        return data is not None and _arrived(anchor, Source(path, data)) is not None
+        then = self._past(anchor.commit, path)
+        return then is not None and _arrived(anchor, then) is not None
+
+    def _had(self, anchor: Anchor, path: str, symbol: str) -> bool:
+        """Whether that file had that symbol when the anchor was made."""
+        then = self._past(anchor.commit, path)
+        return bool(then and then.outline and symbol in then.outline.symbols)
+
+
+def scope_today(anchor: Anchor, verdict: Verdict, source: Source) -> Scope | None:
+    """The symbol or the lines that a verdict points to, in the file that it names."""
+    if (outline := source.outline) is None:
+        return None
+    if anchor.last_line:
+        runs = outline.runs(anchor.length, anchor.checksum)
+        return next((r for r in runs if (r.line, r.digest) == (verdict.line, anchor.digest)), None)
+    if not anchor.symbol:
+        return None
+    there = [scope for scope in outline.symbols.values() if scope.line == verdict.line]
+    namesakes = outline.namesakes(anchor.symbol)
+    fitting = (one for one in there if one in namesakes or _change(anchor, one) != "edited")
+    return outline.symbols.get(anchor.symbol) or next(fitting, None)
+
+
+def _source_at(git: Git, commit: str, path: str) -> Source | None:
+    data = git.content_at(commit, path) if commit else None
+    return None if data is None else Source(path, data)
 
 
 def _judge(anchor: Anchor, source: Source) -> Verdict | None:
@@ -244,22 +333,6 @@ def _arrived(anchor: Anchor, source: Source) -> Verdict | None:
             return None
     verdict = _judge(anchor, source)
     return None if verdict and verdict.broken and _is_loose(anchor) else verdict
-
-
-def _gone(anchor: Anchor, source: Source) -> Verdict:
-    if not anchor.symbol or source.outline is None:
-        return Verdict("broken", f"{_subject(anchor)} changed", anchor.path, anchor.line)
-    symbols = source.outline.symbols
-    cause = f"{anchor.symbol} is no longer in {anchor.path}"
-    same = [
-        scope
-        for scope in symbols.values()
-        if scope.digest == anchor.digest and len(scope.tokens) >= _FEWEST_TELLING_TOKENS
-    ]
-    if len(same) == 1:
-        return Verdict("broken", f"{cause}; {same[0].name} has its code", anchor.path, same[0].line)
-    near = nearest(anchor.symbol, symbols, cutoff=0.8)
-    return Verdict("broken", f"{cause}; the nearest name is {near}" if near else cause, anchor.path)
 
 
 def _is_loose(anchor: Anchor) -> bool:

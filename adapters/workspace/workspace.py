@@ -18,7 +18,7 @@ from thoughtlog.adapters.workspace.found import find_anchors
 from thoughtlog.adapters.workspace.git import Commit, Edit, Git
 from thoughtlog.adapters.workspace.index import Index
 from thoughtlog.adapters.workspace.outline import digest
-from thoughtlog.adapters.workspace.verdicts import Checker
+from thoughtlog.adapters.workspace.verdicts import Checker, scope_today
 from thoughtlog.adapters.workspace.watch import Watch
 from thoughtlog.kernel import Refusal
 from thoughtlog.kernel.wording import quoted
@@ -62,6 +62,22 @@ class Workspace:
         """The anchors of what a cited function hands its work to."""
         found = delegates_of(self._files, self._index, cited) if self.owns(cited) else ()
         return tuple(map(self._signed, found))
+
+    def place_of(self, anchor: Anchor) -> str:
+        """The reference by which to cite its code today, wherever that has gone."""
+        (verdict,) = self.check([anchor])
+        if verdict is None or (source := self._files.source(verdict.path)) is None:
+            return anchor.ref
+        today = structs.replace(anchor, path=source.path)
+        if scope := scope_today(anchor, verdict, source):
+            last = scope.outline.lines[scope.spans[0][1] - 1] if anchor.last_line else 0
+            today = structs.replace(today, symbol=scope.name, line=scope.line, last_line=last)
+        elif anchor.last_line:
+            lines = self._excerpts.lines_today(anchor, source)
+            if not lines:
+                raise Refusal("unknown_lines", f"The lines of {anchor.ref} are gone.")
+            today = structs.replace(today, line=lines.start + 1, last_line=lines.stop)
+        return today.ref
 
     def owns(self, anchor: Anchor) -> bool:
         """False if it is known to be about another repository's code."""

@@ -15,8 +15,11 @@ class Code(Protocol):
     def cite(self, ref: str, field: str) -> Anchor:
         """A reference's anchor in the files as they are now, or a `Refusal`."""
 
+    def place_of(self, anchor: Anchor) -> str:
+        """The reference by which to cite its code today, or a `Refusal`."""
+
     def find(self, sources: tuple[str | Anchor, ...]) -> list[tuple[Anchor, ...]] | None:
-        """What each text names, or each cited function calls. None if there is no workspace."""
+        """What each text names, or each cited symbol uses. None if there is no workspace."""
 
     def has_file(self, path: str) -> bool: ...
 

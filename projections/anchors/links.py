@@ -26,7 +26,7 @@ from thoughtlog.projections.provenance.protocol import BROKEN, NAMED_CODE, Groun
 
 _PATH = re.compile(r"[^\s:]*[/\\].*|\S*\w\.[A-Za-z]\w*|[A-Za-z]:[/\\].*")
 _PLACE = re.compile(r"#.*|::.*|:L?\d[-–L\d:]*$|(?<=\.\w\w):.*|(?<=\.\w\w\w):.*")
-_RENEWED = ("broken", "retyped")
+_RENEWED = ("broken", "retyped", "moved")
 _MANY_TOKENS = 600
 
 
@@ -56,15 +56,15 @@ class CodeLinks(Ground):
         return anchor_at(call.snapshot, call.project, given, field, cite, call.warn)
 
     def renewed(self, call: Call, ref: Reference) -> str | None:
-        """A broken citation is made again where the code is today, or dropped if that is gone."""
+        """A changed citation is made again where the code is today, or dropped if that is gone."""
         if is_found(str(ref)):
             return None  # the item's text is anchored again as a whole
         anchors, name = call.state(ANCHORS, label_part(call.project)), id_in(str(ref))
         if name not in anchors.by_id or (verdict := anchors.verdict(name)).state not in _RENEWED:
             return str(ref)
         old = anchors.by_id[name]
-        place = old.ref.replace(f":{old.path}", f":{verdict.path or old.path}", 1)
         try:
+            place = call.outside_lock(code_of(call).place_of, old)
             renewed = self.find(call, place, "basedOn")
         except Refusal:
             call.warn(f"It no longer rests on {old.ref}, because {verdict.cause}.")
