@@ -6,6 +6,7 @@ from itertools import pairwise
 from thoughtlog.adapters.workspace.files import Source
 from thoughtlog.adapters.workspace.grammars import is_python, kinds
 from thoughtlog.adapters.workspace.outline import Scope
+from thoughtlog.projections.anchors.shapes import Anchor
 
 Homes = Callable[[str], Iterable[Source]]
 """The files that may define a name."""
@@ -16,13 +17,13 @@ _MODIFIERS = kinds("extends implements public protected private virtual final")
 _DEPTH = {"[": 1, "<": 1, "]": -1, ">": -1}
 
 
-def inherited(source: Source, symbol: str, homes: Homes) -> list[tuple[Source, Scope]]:
+def inherited(source: Source, anchor: Anchor, homes: Homes) -> list[tuple[Source, Scope]]:
     """For `Class.member`, the nearest definition of the member in each line of ancestors."""
     assert source.outline
-    owner, member = symbol, ""
-    while owner and not (member and owner in source.outline.symbols):
+    owner = anchor.symbol.rpartition(".")[0]
+    while owner and owner not in source.outline.symbols:
         owner = owner.rpartition(".")[0]
-        member = symbol.removeprefix(owner)
+    member = anchor.symbol.removeprefix(owner)
     classes = [(source, source.outline.symbols[owner])] if owner else []
     seen = {(source.path, owner)}
     found = []
@@ -30,7 +31,7 @@ def inherited(source: Source, symbol: str, homes: Homes) -> list[tuple[Source, S
         for home, base in _bases(*heir, homes):
             if (home.path, base.name) not in seen and len(seen) < _MOST_CLASSES:
                 seen.add((home.path, base.name))
-                if scope := base.outline.symbols.get(base.name + member):
+                if scope := base.outline.get(base.name + member, anchor.is_key):
                     found.append((home, scope))
                 else:
                     classes.append((home, base))

@@ -17,6 +17,7 @@ from thoughtlog.kernel.dispatch.call import Caller
 from thoughtlog.kernel.log.record import label_part
 from thoughtlog.kernel.log.redactions import fingerprints_in
 from thoughtlog.kernel.wording import quoted
+from thoughtlog.projections.anchors.code import Place
 from thoughtlog.projections.anchors.events import CodeChecked
 from thoughtlog.projections.anchors.fold import ANCHORS
 from thoughtlog.projections.anchors.rules import anchor_texts
@@ -99,7 +100,7 @@ class Checkout:
     def cite(self, ref: str, field: str) -> Anchor:
         return self.require(field).cite(ref, field)
 
-    def place_of(self, anchor: Anchor) -> str:
+    def place_of(self, anchor: Anchor) -> Place:
         return self.require("basedOn").place_of(anchor)
 
     def find(self, sources: tuple[str | Anchor, ...]) -> list[tuple[Anchor, ...]] | None:

@@ -15,6 +15,7 @@ from thoughtlog.projections.anchors.shapes import Anchor
 _LONGEST_REFERENCE = 1_000
 _RANGE = re.compile(r"(.+?)(?::L?|#L)(\d{1,9})(?:[-–]L?(\d{1,9})|:\d+)?")
 _SYMBOL = re.compile(r"(.+?)(?:#|::|(?<=\.\w\w):|(?<=\.\w\w\w):)(.+?)(?:\(\))?")
+_SUBSCRIPT = re.compile(r"""\[["']?(.+?)["']?\]""")
 
 
 def anchor_at(source: Source, scope: Scope | None, commit: str) -> Anchor:
@@ -28,6 +29,7 @@ def anchor_at(source: Source, scope: Scope | None, commit: str) -> Anchor:
         file_digest=source.file_digest,
         commit=commit,
         syntax_errors=source.outline.syntax_errors if source.outline else 0,
+        is_key=bool(scope and scope.name and scope.name not in scope.outline.symbols),
     )
 
 
@@ -65,7 +67,7 @@ class Citation:
         if source.outline is None:
             raise self._refusal("unknown_symbol", "is in a binary file. Cite the whole file")
         if lines is None:
-            scope = self._symbol(source.outline, part[2])
+            scope = self._symbol(source.outline, part[2].strip(), source.path)
             return replace(anchor_at(source, scope, commit), cited=True, length=len(scope.tokens))
         first, last = sorted((int(lines[2]), int(lines[3] or lines[2])))
         count = len((source.data or b"").splitlines())
@@ -115,26 +117,27 @@ class Citation:
         advice = f"Did you mean {quoted(found[0], 200)}?" if found else "Give a path from its root"
         return f"is not a file in the workspace. {advice}"
 
-    def _symbol(self, outline: Outline, given: str) -> Scope:
-        name = re.sub(r"::|(?<=\w)#|\.prototype\.", ".", given.strip())
+    def _symbol(self, outline: Outline, given: str, path: str) -> Scope:
+        name = re.sub(r"::|(?<=\w)#|\.prototype\.", ".", _SUBSCRIPT.sub(r".\1", given))
         scopes = outline.named(name)
+        if not scopes or (len(scopes) > 1 and name in outline.keys):
+            scopes = outline.keys_named(given) or outline.keys_named(name)
         if len(scopes) == 1:
             return scopes[0]
         if scopes:
             names = listed([scope.name for scope in scopes], 8)
             raise self._refusal("ambiguous_symbol", f"could be any of {names}. Give the whole name")
-        if not outline.symbols:
-            cause = "is in a file without symbols. Cite the file, or lines of it as path:40-60"
+        if not (known := outline.scopes(with_keys=True)):
+            cause = f"is in a file without symbols. Cite the file, or lines as {path}:40-60"
             raise self._refusal("unknown_symbol", cause)
-        by_last_name = {each.rpartition(".")[2]: each for each in outline.symbols}
-        near = nearest(name, outline.symbols) or by_last_name.get(
+        by_last_name = {each.rpartition(".")[2]: each for each in known}
+        near = nearest(name, known) or by_last_name.get(
             nearest(name.rpartition(".")[2], by_last_name) or ""
         )
-        advice = (
-            f"Did you mean {quoted(near)}?" if near else f"It has {listed([*outline.symbols], 8)}"
-        )
+        advice = f"Did you mean {quoted(near)}?" if near else f"It has {listed([*known], 8)}."
         unparsed = ", which has syntax errors" if outline.syntax_errors else ""
-        raise self._refusal("unknown_symbol", f"is not defined in that file{unparsed}. {advice}")
+        cause = f"is not defined in that file{unparsed}. {advice} Lines are cited as {path}:40-60"
+        raise self._refusal("unknown_symbol", cause)
 
     def _refusal(self, code: str, cause: str) -> Refusal:
         stop = "" if cause.endswith("?") else "."

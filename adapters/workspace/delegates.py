@@ -21,7 +21,7 @@ def delegates_of(files: Files, index: Index, cited: Anchor) -> tuple[Anchor, ...
     """Found anchors for what it calls by a bare name, from its own file or one that it imports."""
     source = files.source(cited.path)
     outline = source.outline if source else None
-    scope = outline.symbols.get(cited.symbol) if outline and outline.is_code else None
+    scope = outline.get(cited.symbol, cited.is_key) if outline and outline.is_code else None
     if not (source and scope) or len(tokens := scope.tokens) > _MOST_TOKENS:
         return ()
     names = dict.fromkeys(

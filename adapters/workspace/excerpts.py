@@ -116,7 +116,7 @@ def _scope(anchor: Anchor, source: Source) -> Scope | None:
         return None
     if anchor.last_line:
         return outline.between(anchor.line, anchor.last_line)
-    return outline.symbols.get(anchor.symbol) if anchor.symbol else outline.whole
+    return outline.get(anchor.symbol, anchor.is_key) if anchor.symbol else outline.whole
 
 
 def _span(anchor: Anchor, source: Source) -> range:

@@ -51,6 +51,8 @@ class Outline:
         self.roles: list[tuple[int, str, str | None]] = []
         """A token's index, a name, and the value that it is set to, or None for a parameter."""
         self.symbols: dict[str, Scope] = {}
+        self.keys: dict[str, Scope] = {}
+        """Those of dict and object literals. They can be cited, but no text is searched for one."""
         self.hints: set[int] = set()
         """The indexes of the tokens of Python's type hints, where they change no behaviour."""
         self.syntax_errors = 0
@@ -58,6 +60,14 @@ class Outline:
     @cached_property
     def whole(self) -> "Scope":
         return Scope(self, "", 0, [(0, len(self.tokens))])
+
+    def get(self, name: str, or_key: bool) -> "Scope | None":
+        """A key never stands in for a symbol: `{f}` may only export an `f` that has moved."""
+        return self.symbols.get(name) or (self.keys.get(name) if or_key else None)
+
+    def scopes(self, with_keys: bool) -> dict[str, "Scope"]:
+        keys = self.keys.items() if with_keys else ()
+        return self.symbols | {name: key for name, key in keys if name not in self.symbols}
 
     def named(self, name: str) -> list["Scope"]:
         """The symbol of exactly that name, or else those whose names end in it."""
@@ -68,6 +78,12 @@ class Outline:
     def namesakes(self, name: str) -> list["Scope"]:
         """The symbols whose names have the same last part."""
         return self._by_last_name.get(name.rpartition(".")[2], [])
+
+    def keys_named(self, name: str) -> list["Scope"]:
+        """Like `named`, among the keys."""
+        if name in self.keys:
+            return [self.keys[name]]
+        return [key for key in self.keys.values() if key.name.endswith(f".{name}")]
 
     @cached_property
     def _by_last_name(self) -> dict[str, list["Scope"]]:

@@ -26,6 +26,7 @@ _STRINGS = kinds("""string concatenated_string template_string string_literal ra
 _STRING_TEXT = kinds("""string_content string_fragment escape_sequence multiline_string_fragment
     interpreted_string_literal_content raw_string_literal_content raw_string_content
     html_character_reference""")
+_QUOTES = kinds("string_start string_end")
 _NUMBERS = kinds("""integer float number int_literal float_literal integer_literal number_literal
     decimal_integer_literal decimal_floating_point_literal hex_integer_literal""")
 _FUNCTIONS = kinds("""function_definition function_declaration generator_function_declaration
@@ -37,9 +38,11 @@ _SETTINGS = kinds("""assignment default_parameter typed_default_parameter keywor
     required_parameter optional_parameter field_definition public_field_definition enum_assignment
     const_spec var_spec const_item static_item let_declaration init_declarator enumerator
     preproc_def optional_parameter_declaration""")
+_ENTRIES = kinds("pair keyword_argument")
+_KEY_NAMES = kinds("identifier property_identifier attribute integer number")
 _NOTED = _FUNCTIONS | _CLOSED | _TUPLES | _PARAMETER_LISTS | _SETTINGS | {"type"}
 _OPTIONAL = kinds("expression_statement argument_list arguments jsx_expression")
-_RESPELT = _NUMBERS | kinds("| & jsx_text preproc_arg regex_flags")
+_RESPELT = _NUMBERS | kinds("| & jsx_text preproc_arg regex_flags shorthand_property_identifier")
 _HINTED = kinds("typed_parameter typed_default_parameter function_definition assignment")
 _IGNORES_HINTS = re.compile(
     r"@(?:\w+\.)*(?:(?:cached_)?property|setter|(?:static|class|abstract)method|overload|override"
@@ -90,6 +93,8 @@ class _Reader:
         self._tokens = self.outline.tokens
         self._lines = self.outline.lines
         self._owner: tuple[str, ...] = ()
+        self._holder: tuple[str, ...] = ()
+        """Like `_owner`, with the keys that are no symbols."""
         self._in_function = False
         self._has_error = has_error
         self._line, self._line_end = 1, -1
@@ -138,6 +143,8 @@ class _Reader:
             text = "".join(sorted(text))
         if text:
             self._add(text, node)
+        if kind == "shorthand_property_identifier" and not self._in_function:
+            self._note(self.outline.keys, (*self._holder, text), node, len(self._tokens) - 1)
 
     def _is_optional(self, node: "Node", kind: str, parent: str) -> bool:
         """A docstring, the `()` of `class A()` and `new A()`, or a space in JSX."""
@@ -150,7 +157,10 @@ class _Reader:
     def _branch(self, node: "Node", kind: str, parent: str) -> None:
         start, owner, in_function = len(self._tokens), self._owner, self._in_function
         name = self._defined(node, kind, parent) if kind in self._defining else ()
+        holder = self._holder
+        key = self._key(node) if kind in _ENTRIES and not in_function else ""
         self._owner += name
+        self._holder += (key,) if key else name
         self._in_function = in_function or kind in _FUNCTIONS
         self.read(node.children, kind)
         if kind in _CLOSED and len(self._tokens) > start:
@@ -167,7 +177,9 @@ class _Reader:
             self.outline.hints.update(range(start - 1, len(self._tokens)))
         if name:
             self._define(node, start, parent)
-        self._owner, self._in_function = owner, in_function
+        if key and not (name and ".".join(self._holder) == ".".join(self._owner)):
+            self._note(self.outline.keys, self._holder, node, start)
+        self._owner, self._holder, self._in_function = owner, holder, in_function
 
     def _is_only_a_hint(self, node: "Node") -> bool:
         """A decorator such as a web route may act on it, as may whatever reads its `Annotated`."""
@@ -190,9 +202,30 @@ class _Reader:
             first = node.parent.start_point[0] + 1
             while start and self._lines[start - 1] >= first:
                 start -= 1
-        name = ".".join(self._owner)
+        self._note(self.outline.symbols, self._owner, node, start)
+
+    def _note(
+        self, scopes: dict[str, Scope], parts: tuple[str, ...], node: "Node", start: int
+    ) -> None:
+        name = ".".join(parts)
         scope = Scope(self.outline, name, node.start_point[0] + 1, [])
-        self.outline.symbols.setdefault(name, scope).spans.append((start, len(self._tokens)))
+        scopes.setdefault(name, scope).spans.append((start, len(self._tokens)))
+
+    def _key(self, entry: "Node") -> str:
+        """That of `{"a": 1}` or `dict(a=1)`. Empty if it is computed."""
+        key, around = _name(entry), entry.parent
+        if key is None or around is None or around.type == "dictionary_comprehension":
+            return ""
+        if entry.type == "keyword_argument":
+            called = around.prev_sibling
+            return (
+                self._text(key) if called and self._text(called).endswith(("dict", "Dict")) else ""
+            )
+        if key.type == "string":
+            parts = [part for part in key.named_children if part.type not in _QUOTES]
+            is_plain = all(part.type in _STRING_TEXT for part in parts)
+            return "".join(map(self._text, parts)) if is_plain else ""
+        return re.sub(r"\s", "", self._text(key)) if key.type in _KEY_NAMES else ""
 
     def _defined(self, node: "Node", kind: str, parent: str) -> tuple[str, ...]:
         """The parts of the name that a node defines, if it is a symbol."""

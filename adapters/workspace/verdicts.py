@@ -13,7 +13,7 @@ from thoughtlog.adapters.workspace.cache import Cache
 from thoughtlog.adapters.workspace.files import Files, Source
 from thoughtlog.adapters.workspace.git import Git
 from thoughtlog.adapters.workspace.index import Index
-from thoughtlog.adapters.workspace.outline import Scope, digest, is_prose
+from thoughtlog.adapters.workspace.outline import STRING, Scope, digest, is_prose
 from thoughtlog.kernel.wording import listed, nearest, quoted
 from thoughtlog.projections.anchors.shapes import Anchor, State, Term, Verdict
 
@@ -118,8 +118,11 @@ class _Check:
         outline = source.outline
         if outline is None or outline.syntax_errors <= anchor.syntax_errors:
             return False
-        is_unseen = anchor.symbol and anchor.symbol not in outline.symbols
-        if is_unseen and anchor.symbol.rpartition(".")[2] in outline.tokens:
+        name = anchor.symbol.rpartition(".")[2]
+        is_unseen = anchor.symbol and not outline.get(anchor.symbol, anchor.is_key)
+        if is_unseen and (
+            name in outline.tokens or (anchor.is_key and STRING + name in outline.tokens)
+        ):
             return True
         committed = self._git.content_at("HEAD", source.path) or b""
         return committed.splitlines() != (source.data or b"").splitlines()
@@ -146,11 +149,14 @@ class _Check:
         gone = Verdict("broken", cause if source else f"{anchor.path} is gone")
         if not anchor.symbol:
             return gone
+        name = anchor.symbol.rpartition(".")[2]
         namesakes = [
             (home, scope)
             for home in filter(None, (source, *self._candidates(anchor)))
             if home.outline
-            for scope in home.outline.namesakes(anchor.symbol)
+            for scope in (home.outline.keys_named if anchor.is_key else home.outline.namesakes)(
+                name
+            )
         ]
         if namesakes and (verdict := self._in_base_class(anchor, source)):
             return verdict
@@ -168,7 +174,7 @@ class _Check:
         if outline is None:
             return gone
         # A name that was there all along is not what it was renamed to.
-        near = nearest(anchor.symbol, outline.symbols, cutoff=0.8)
+        near = nearest(anchor.symbol, outline.scopes(anchor.is_key), cutoff=0.8)
         if near and not self._had(anchor, anchor.path, near):
             cause += f"; the nearest name is {near}"
         return Verdict("broken", cause, anchor.path)
@@ -181,7 +187,7 @@ class _Check:
         if not (source and source.outline and owner in source.outline.symbols):
             moved = self._elsewhere(Anchor(anchor.path, owner, commit=anchor.commit))
             source = self._files.source(moved.path) if moved else None
-        found = inherited(source, anchor.symbol, self._homes) if source else []
+        found = inherited(source, anchor, self._homes) if source else []
         if len(found) != 1:
             return None
         home, scope = found[0]
@@ -231,7 +237,7 @@ class _Check:
     def _had(self, anchor: Anchor, path: str, symbol: str) -> bool:
         """Whether that file had that symbol when the anchor was made."""
         then = self._past(anchor.commit, path)
-        return bool(then and then.outline and symbol in then.outline.symbols)
+        return bool(then and then.outline and then.outline.get(symbol, anchor.is_key))
 
 
 def scope_today(anchor: Anchor, verdict: Verdict, source: Source) -> Scope | None:
@@ -243,10 +249,14 @@ def scope_today(anchor: Anchor, verdict: Verdict, source: Source) -> Scope | Non
         return next((r for r in runs if (r.line, r.digest) == (verdict.line, anchor.digest)), None)
     if not anchor.symbol:
         return None
-    there = [scope for scope in outline.symbols.values() if scope.line == verdict.line]
-    namesakes = outline.namesakes(anchor.symbol)
-    fitting = (one for one in there if one in namesakes or _change(anchor, one) != "edited")
-    return outline.symbols.get(anchor.symbol) or next(fitting, None)
+    name = anchor.symbol.rpartition(".")[2]
+    fitting = (
+        scope
+        for scope in outline.scopes(anchor.is_key).values()
+        if scope.line == verdict.line
+        if scope.name.rpartition(".")[2] == name or _change(anchor, scope) != "edited"
+    )
+    return outline.get(anchor.symbol, anchor.is_key) or next(fitting, None)
 
 
 def _source_at(git: Git, commit: str, path: str) -> Source | None:
@@ -275,7 +285,7 @@ def _judge(anchor: Anchor, source: Source) -> Verdict | None:
         )
     scopes = [outline.whole]
     if anchor.symbol:
-        exact = outline.symbols.get(anchor.symbol)
+        exact = outline.get(anchor.symbol, anchor.is_key)
         scopes = [exact] if exact else _rehoused(anchor, outline.named(anchor.named_symbol))
     if len(scopes) != 1:
         return None

@@ -22,6 +22,7 @@ from thoughtlog.adapters.workspace.verdicts import Checker, scope_today
 from thoughtlog.adapters.workspace.watch import Watch
 from thoughtlog.kernel import Refusal
 from thoughtlog.kernel.wording import quoted
+from thoughtlog.projections.anchors.code import Place
 from thoughtlog.projections.anchors.shapes import Anchor, Verdict
 
 if TYPE_CHECKING:
@@ -63,11 +64,11 @@ class Workspace:
         found = delegates_of(self._files, self._index, cited) if self.owns(cited) else ()
         return tuple(map(self._signed, found))
 
-    def place_of(self, anchor: Anchor) -> str:
-        """The reference by which to cite its code today, wherever that has gone."""
+    def place_of(self, anchor: Anchor) -> Place:
+        """Where to cite its code today, wherever that has gone."""
         (verdict,) = self.check([anchor])
         if verdict is None or (source := self._files.source(verdict.path)) is None:
-            return anchor.ref
+            return Place(anchor.ref)
         today = structs.replace(anchor, path=source.path)
         if scope := scope_today(anchor, verdict, source):
             last = scope.outline.lines[scope.spans[0][1] - 1] if anchor.last_line else 0
@@ -77,7 +78,11 @@ class Workspace:
             if not lines:
                 raise Refusal("unknown_lines", f"The lines of {anchor.ref} are gone.")
             today = structs.replace(today, line=lines.start + 1, last_line=lines.stop)
-        return today.ref
+        names = (
+            source.outline.scopes(with_keys=True) if source.outline and not anchor.last_line else ()
+        )
+        inside = [name for name in names if not today.symbol or name.startswith(f"{today.symbol}.")]
+        return Place(today.ref, tuple(structs.replace(today, symbol=name).ref for name in inside))
 
     def owns(self, anchor: Anchor) -> bool:
         """False if it is known to be about another repository's code."""

@@ -1,11 +1,17 @@
 """What the rules need of the user's files. The process provides it."""
 
 from collections.abc import Mapping
-from typing import Protocol, cast
+from typing import NamedTuple, Protocol, cast
 
 from thoughtlog.kernel import Call
 from thoughtlog.projections.anchors.shapes import Anchor
 from thoughtlog.projections.provenance.stating import Statements
+
+
+class Place(NamedTuple):
+    ref: str
+    parts: tuple[str, ...] = ()
+    """The references of the members and keys in it."""
 
 
 class Code(Protocol):
@@ -15,8 +21,8 @@ class Code(Protocol):
     def cite(self, ref: str, field: str) -> Anchor:
         """A reference's anchor in the files as they are now, or a `Refusal`."""
 
-    def place_of(self, anchor: Anchor) -> str:
-        """The reference by which to cite its code today, or a `Refusal`."""
+    def place_of(self, anchor: Anchor) -> Place:
+        """Where to cite its code today, or a `Refusal`."""
 
     def find(self, sources: tuple[str | Anchor, ...]) -> list[tuple[Anchor, ...]] | None:
         """What each text names, or each cited symbol uses. None if there is no workspace."""

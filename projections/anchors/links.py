@@ -28,6 +28,7 @@ _PATH = re.compile(r"[^\s:]*[/\\].*|\S*\w\.[A-Za-z]\w*|[A-Za-z]:[/\\].*")
 _PLACE = re.compile(r"#.*|::.*|:L?\d[-–L\d:]*$|(?<=\.\w\w):.*|(?<=\.\w\w\w):.*")
 _RENEWED = ("broken", "retyped", "moved")
 _MANY_TOKENS = 600
+_MANY_PARTS = 5
 
 
 class CodeLinks(Ground):
@@ -65,14 +66,15 @@ class CodeLinks(Ground):
         old = anchors.by_id[name]
         try:
             place = call.outside_lock(code_of(call).place_of, old)
-            renewed = self.find(call, place, "basedOn")
+            renewed = self.find(call, place.ref, "basedOn")
         except Refusal:
             call.warn(f"It no longer rests on {old.ref}, because {verdict.cause}.")
             return None
-        if verdict.broken and (old.length > _MANY_TOKENS or not (old.symbol or old.last_line)):
-            call.warn(
-                f"Any edit in {old.ref} raises this alarm. Give a method, key or lines as basedOn."
-            )
+        is_large = old.length > _MANY_TOKENS or len(place.parts) >= _MANY_PARTS
+        if verdict.broken and (is_large or not (old.symbol or old.last_line)):
+            part = f"a part, such as {place.parts[0]}, or " if place.parts else ""
+            lines = f"lines, as {KIND}:{verdict.path or old.path}:40-60"
+            call.warn(f"Any edit in {place.ref} raises this alarm. Give as basedOn {part}{lines}.")
         return renewed
 
     def standing(self, state: Anchors, item: str) -> Standing | None:
