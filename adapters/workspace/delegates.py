@@ -1,54 +1,78 @@
-"""What a short function hands its work to. A fact that cites it is as much about that code."""
+"""What a short symbol hands its work to. A fact that cites it is as much about that code."""
 
 import re
 from collections.abc import Iterator
 from itertools import islice
+from keyword import iskeyword
 
 from msgspec.structs import replace
 
 from thoughtlog.adapters.workspace.cited import anchor_at
 from thoughtlog.adapters.workspace.files import Files, Source
+from thoughtlog.adapters.workspace.grammars import is_python
 from thoughtlog.adapters.workspace.index import Index
-from thoughtlog.projections.anchors.shapes import Anchor
+from thoughtlog.adapters.workspace.outline import Scope
+from thoughtlog.projections.anchors.shapes import Anchor, Term
 
 _MOST_TOKENS = 100
 _MOST_DELEGATES = 3
-_NAME = re.compile(r"[^\W\d]\w{3,}")
-_NOT_CALLS = frozenset({".", "?.", "->", "::", "@", "def", "function", "raise", "throw"})
+_NAME = re.compile(r"[^\W\d]\w{3,}|[A-Z]{3}")
+_NOT_USES = frozenset({".", "?.", "->", "::", "@", "def", "function", "raise", "throw"})
+_BINDERS = frozenset({"for", "as", "const", "let", "var"})
 
 
 def delegates_of(files: Files, index: Index, cited: Anchor) -> tuple[Anchor, ...]:
-    """Found anchors for what it calls by a bare name, from its own file or one that it imports."""
+    """Found anchors for what it uses by a bare name, from its own file or one that it imports."""
     source = files.source(cited.path)
     outline = source.outline if source else None
     scope = outline.get(cited.symbol, cited.is_key) if outline and outline.is_code else None
-    if not (source and scope) or len(tokens := scope.tokens) > _MOST_TOKENS:
+    if not (source and scope) or len(scope.tokens) > _MOST_TOKENS:
         return ()
-    names = dict.fromkeys(
-        name
-        for before, name, after in zip(tokens, tokens[1:], tokens[2:], strict=False)
-        if after == "(" and before not in _NOT_CALLS and _NAME.fullmatch(name)
-    )
-    names.pop(cited.symbol.rpartition(".")[2], None)
 
     def found() -> Iterator[Anchor]:
-        for name in names:
-            homes = list(_homes(files, index, source, name, tokens.count(name)))
-            if len(homes) == 1 and (there := homes[0].outline):
-                anchor = anchor_at(homes[0], there.symbols[name], files.commit())
-                yield replace(anchor, named_symbol=name, called=True)
+        for name, is_called in _used(scope).items():
+            homes = list(_homes(files, index, source, scope, name))
+            # A class that is only named, as in `isinstance`, does none of the work.
+            if len(homes) == 1 and (is_called or not homes[0][1].is_type):
+                yield replace(anchor_at(*homes[0], files.commit()), named_symbol=name, called=True)
 
     return tuple(islice(found(), _MOST_DELEGATES))
 
 
-def _homes(files: Files, index: Index, caller: Source, name: str, uses: int) -> Iterator[Source]:
-    assert caller.outline
-    if name in caller.outline.symbols:
-        yield caller
-    elif caller.outline.tokens.count(name) > uses:  # else nothing imports it
+def _used(scope: Scope) -> dict[str, bool]:
+    """The names that it calls, and then those that it only refers to."""
+    tokens = ["", *scope.tokens, ""]
+    indexes = (index for span in scope.spans for index in range(*span))
+    called, referred, bound = [], [], set()
+    for index, before, name, after in zip(indexes, tokens, tokens[1:], tokens[2:], strict=False):
+        if before in _NOT_USES or not _NAME.fullmatch(name) or index in scope.outline.hints:
+            continue
+        if after == "(":
+            called.append(name)
+        elif after in ("=", ":=") or before in _BINDERS or scope.holds(Term("parameter", name)):
+            bound.add(name)
+        # `PATTERN.match` depends on that constant, but `logger.info` on no definition.
+        elif not iskeyword(name) and (after != "." or name.isupper()):
+            referred.append(name)
+    used = dict.fromkeys(called, True)
+    used |= {name: False for name in referred if name not in bound and name not in used}
+    used.pop(scope.name.rpartition(".")[2], None)
+    return used
+
+
+def _homes(
+    files: Files, index: Index, source: Source, user: Scope, name: str
+) -> Iterator[tuple[Source, Scope]]:
+    symbols = user.outline.symbols
+    # A class's variable sees the class's other members, which its methods do not.
+    is_variable = is_python(source.path) and not (user.is_type or "def" in user.tokens)
+    sibling = is_variable and symbols.get(f"{user.name.partition('.')[0]}.{name}")
+    if own := sibling or symbols.get(name):
+        yield source, own
+    elif user.outline.tokens.count(name) > user.tokens.count(name):  # else nothing imports it
         for path in index.holding(name, name):
             module = re.escape(path.rpartition("/")[2].partition(".")[0]).encode()
-            if re.search(rb"\b%b\b" % module, caller.data or b""):
+            if re.search(rb"\b%b\b" % module, source.data or b""):
                 home = files.source(path)
                 if home and home.outline and home.outline.is_code and name in home.outline.symbols:
-                    yield home
+                    yield home, home.outline.symbols[name]

@@ -116,6 +116,8 @@ class Scope:
         self.name = name
         self.line = line
         self.spans = spans
+        self.is_type = False
+        """A class or the like, and no function or variable."""
 
     @cached_property
     def tokens(self) -> list[str]:

@@ -32,6 +32,7 @@ _NUMBERS = kinds("""integer float number int_literal float_literal integer_liter
 _FUNCTIONS = kinds("""function_definition function_declaration generator_function_declaration
     function_expression generator_function arrow_function method_definition method_declaration
     constructor_declaration function_item func_literal lambda""")
+_RUN = _FUNCTIONS | kinds("preproc_def preproc_function_def")
 _PARAMETER_LISTS = kinds("parameters formal_parameters parameter_list")
 _SETTINGS = kinds("""assignment default_parameter typed_default_parameter keyword_argument pair
     variable_declarator assignment_expression assignment_pattern object_assignment_pattern
@@ -202,14 +203,16 @@ class _Reader:
             first = node.parent.start_point[0] + 1
             while start and self._lines[start - 1] >= first:
                 start -= 1
-        self._note(self.outline.symbols, self._owner, node, start)
+        scope = self._note(self.outline.symbols, self._owner, node, start)
+        scope.is_type = node.type not in _RUN and node.type not in self._grammar.variables
 
     def _note(
         self, scopes: dict[str, Scope], parts: tuple[str, ...], node: "Node", start: int
-    ) -> None:
+    ) -> Scope:
         name = ".".join(parts)
-        scope = Scope(self.outline, name, node.start_point[0] + 1, [])
-        scopes.setdefault(name, scope).spans.append((start, len(self._tokens)))
+        scope = scopes.setdefault(name, Scope(self.outline, name, node.start_point[0] + 1, []))
+        scope.spans.append((start, len(self._tokens)))
+        return scope
 
     def _key(self, entry: "Node") -> str:
         """That of `{"a": 1}` or `dict(a=1)`. Empty if it is computed."""

@@ -60,7 +60,7 @@ class Workspace:
         return tuple(map(self._signed, find_anchors(self.root, files, index, text)))
 
     def delegates(self, cited: Anchor) -> tuple[Anchor, ...]:
-        """The anchors of what a cited function hands its work to."""
+        """The anchors of what a cited symbol hands its work to."""
         found = delegates_of(self._files, self._index, cited) if self.owns(cited) else ()
         return tuple(map(self._signed, found))
 

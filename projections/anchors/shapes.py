@@ -55,7 +55,7 @@ class Anchor(Struct, frozen=True, omit_defaults=True, gc=False):
     untyped_digest: str = ""
     """Of a symbol without its type hints. Empty if that is `digest`."""
     called: bool = False
-    """Cited code calls it. It never breaks, since what took its place mostly does the same."""
+    """Cited code uses it. It never breaks, since what took its place mostly does the same."""
     is_key: bool = False
     """Its `symbol` is a key of a dict or object literal."""
 

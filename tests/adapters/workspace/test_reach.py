@@ -93,6 +93,42 @@ def test_a_fact_about_a_wrapper_follows_what_it_calls(repo, agent):
     assert not stale_facts(agent)
 
 
+HELPERS = """\
+from limits import TTL
+logger = make_logger()
+PATTERN = compile("a")
+timeout = 1
+Alias = int
+class Other: ...
+def sha1(data): return hashlib.sha1(data)
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "used"),
+    [
+        ("class A:\n  x = staticmethod(sha1)", ["a.py#sha1"]),
+        ("class A:\n  BASE = 2\n  x = BASE * TTL", ["a.py#A.BASE", "limits.py#TTL"]),
+        ("A = {'x': sha1, 'y': timeout}", ["a.py#sha1"]),
+        ("def x(a): return PATTERN.match(a) or Other()", ["a.py#Other", "a.py#PATTERN"]),
+        ("def x(timeout: Alias): logger.info(timeout, isinstance(self.sha1, Other))", []),
+        ("def x():\n  timeout = 2\n  return [sha1 for sha1 in timeout]", []),
+    ],
+)
+def test_a_short_symbol_stands_for_the_functions_and_constants_it_refers_to(folder, text, used):
+    folder.write("limits.py", "TTL = 60\n")
+    folder.write("a.py", HELPERS + text)
+    found = folder.workspace.delegates(folder.workspace.cite("a.py#x"))
+    assert [one.ref for one in found] == [f"file:{ref}" for ref in used]
+
+
+def test_a_fact_about_an_alias_reads_edited_when_its_function_is(repo, agent):
+    repo.write("a.py", HELPERS + "digest = staticmethod(sha1)\n")
+    keep(agent, "Cookies are signed weakly", basedOn="a.py#digest")
+    repo.edit("hashlib.sha1", "hashlib.sha256", "a.py")
+    assert "[its code was edited] Cookies are signed weakly" in agent.text("resume")
+
+
 def test_renewing_the_citation_of_a_whole_file_advises_a_narrower_one(repo, agent):
     keep(agent, "It waits", basedOn=ACQUIRE)
     keep(agent, "It pools", basedOn="src/db.py")
