@@ -20,12 +20,15 @@ _SUBSCRIPT = re.compile(r"""\[["']?(.+?)["']?\]""")
 
 def anchor_at(source: Source, scope: Scope | None, commit: str) -> Anchor:
     """The anchor of a scope in a file, or of the whole file."""
+    digest = scope.digest if scope else source.digest
+    untyped, runtime = (scope.untyped_digest, scope.runtime_digest) if scope else (digest, digest)
     return Anchor(
         source.path,
         symbol=scope.name if scope else "",
         line=scope.line if scope else 0,
-        digest=scope.digest if scope else source.digest,
-        untyped_digest=scope.untyped_digest if scope and scope.outline.hints else "",
+        digest=digest,
+        untyped_digest="" if untyped == digest else untyped,
+        runtime_digest="" if runtime == untyped else runtime,
         file_digest=source.file_digest,
         commit=commit,
         syntax_errors=source.outline.syntax_errors if source.outline else 0,

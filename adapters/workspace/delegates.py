@@ -33,10 +33,14 @@ def delegates_of(files: Files, index: Index, cited: Anchor) -> tuple[Anchor, ...
         for name, is_called in _used(scope).items():
             homes = list(_homes(files, index, source, scope, name))
             # A class that is only named, as in `isinstance`, does none of the work.
-            if len(homes) == 1 and (is_called or not homes[0][1].is_type):
+            if len(homes) == 1 and (is_called or not _is_type(homes[0][1])):
                 yield replace(anchor_at(*homes[0], files.commit()), named_symbol=name, called=True)
 
     return tuple(islice(found(), _MOST_DELEGATES))
+
+
+def _is_type(scope: Scope) -> bool:
+    return scope.is_type or "TypeVar" in scope.tokens
 
 
 def _used(scope: Scope) -> dict[str, bool]:

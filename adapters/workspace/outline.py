@@ -2,13 +2,14 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from functools import cached_property
 from hashlib import blake2b
 from itertools import accumulate, pairwise
 from zlib import crc32
 
 from thoughtlog.adapters.workspace.keys import keys_in
+from thoughtlog.adapters.workspace.typing_names import in_full, overload_stubs
 from thoughtlog.projections.anchors.shapes import Term
 
 STRING = '"'
@@ -55,6 +56,7 @@ class Outline:
         """Those of dict and object literals. They can be cited, but no text is searched for one."""
         self.hints: set[int] = set()
         """The indexes of the tokens of Python's type hints, where they change no behaviour."""
+        self.typing_imports: dict[str, str] = {}
         self.syntax_errors = 0
 
     @cached_property
@@ -91,6 +93,12 @@ class Outline:
         for name, scope in self.symbols.items():
             scopes.setdefault(name.rpartition(".")[2], []).append(scope)
         return scopes
+
+    @cached_property
+    def stubs(self) -> set[int]:
+        """The indexes of the tokens of Python's overloads."""
+        several = (scope.spans for scope in self.symbols.values() if len(scope.spans) > 1)
+        return {index for spans in several for index in overload_stubs(self.tokens, spans)}
 
     def between(self, first: int, last: int) -> "Scope":
         span = bisect_left(self.lines, first), bisect_right(self.lines, last)
@@ -131,10 +139,21 @@ class Scope:
     @cached_property
     def untyped_digest(self) -> str:
         """Like `digest`, without type hints."""
-        if not (hints := self.outline.hints):
-            return self.digest
-        kept = (index for span in self.spans for index in range(*span) if index not in hints)
-        return self._digest_of(map(self.outline.tokens.__getitem__, kept))
+        hints = self.outline.hints
+        return self._digest_of(self._without(hints)) if hints else self.digest
+
+    @cached_property
+    def runtime_digest(self) -> str:
+        """Like `untyped_digest`, without overloads, and however typing names are imported."""
+        outline = self.outline
+        if not (outline.stubs or outline.typing_imports):
+            return self.untyped_digest
+        kept = self._without(outline.hints, outline.stubs)
+        return self._digest_of(in_full(kept, outline.typing_imports))
+
+    def _without(self, hints: Set[int], stubs: Set[int] = frozenset()) -> list[str]:
+        tokens, indexes = self.outline.tokens, (at for span in self.spans for at in range(*span))
+        return [tokens[at] for at in indexes if at not in hints and at not in stubs]
 
     def _digest_of(self, tokens: Iterable[str]) -> str:
         own = self.name.rpartition(".")[2]

@@ -7,8 +7,9 @@ end of each operation, tuple and block, so `(a + b) * c` still differs from `a +
 import re
 from typing import TYPE_CHECKING
 
-from thoughtlog.adapters.workspace.grammars import Grammar, grammar_of, kinds, language
+from thoughtlog.adapters.workspace.grammars import Grammar, grammar_of, is_python, kinds, language
 from thoughtlog.adapters.workspace.outline import STRING, Outline, Scope, plain_number, text_outline
+from thoughtlog.adapters.workspace.typing_names import typing_imports
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -39,6 +40,7 @@ _SETTINGS = kinds("""assignment default_parameter typed_default_parameter keywor
     required_parameter optional_parameter field_definition public_field_definition enum_assignment
     const_spec var_spec const_item static_item let_declaration init_declarator enumerator
     preproc_def optional_parameter_declaration""")
+_IMPORTS = kinds("import_statement import_from_statement")
 _ENTRIES = kinds("pair keyword_argument")
 _KEY_NAMES = kinds("identifier property_identifier attribute integer number")
 _NOTED = _FUNCTIONS | _CLOSED | _TUPLES | _PARAMETER_LISTS | _SETTINGS | {"type"}
@@ -67,6 +69,10 @@ def outline_of(path: str, data: bytes) -> Outline:
         reader.read([root], "")
     except RecursionError:
         return text_outline(path, text)
+    if is_python(path) and not root.has_error:
+        imports = (node.text or b"" for node in root.children if node.type in _IMPORTS)
+        for statement in imports:
+            reader.outline.typing_imports.update(typing_imports(statement.decode()))
     return reader.outline
 
 

@@ -298,7 +298,11 @@ def _judge(anchor: Anchor, source: Source) -> Verdict | None:
 def _change(anchor: Anchor, scope: Scope) -> State:
     if scope.digest == anchor.digest:
         return "unchanged"
-    is_retyped = anchor.symbol and scope.untyped_digest == (anchor.untyped_digest or anchor.digest)
+    untyped = anchor.untyped_digest or anchor.digest
+    is_retyped = anchor.symbol and (
+        scope.untyped_digest == untyped
+        or scope.runtime_digest == (anchor.runtime_digest or untyped)
+    )
     return "retyped" if is_retyped else "edited"
 
 

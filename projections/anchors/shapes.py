@@ -58,6 +58,8 @@ class Anchor(Struct, frozen=True, omit_defaults=True, gc=False):
     """Cited code uses it. It never breaks, since what took its place mostly does the same."""
     is_key: bool = False
     """Its `symbol` is a key of a dict or object literal."""
+    runtime_digest: str = ""
+    """Also without overloads, and with typing names in full. Empty if that changes nothing."""
 
     @property
     def ref(self) -> str:

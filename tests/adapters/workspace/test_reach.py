@@ -22,6 +22,8 @@ requires-python = ">=3.8"
 select = ["E"]
 '''
 PACKAGE = '{\n  "name": "a",\n  "scripts": {\n    "test": "jest"\n  },\n  "version": "1.0.0"\n}\n'
+STUB = "@t.overload\ndef f(a: int) -> int: ...\n"
+ABC = "from collections.abc import Set"
 FLOW = "on: push\njobs:\n  test:\n    steps:\n    - run: make\n  lint:\n    image: ruff\n"
 
 
@@ -36,6 +38,21 @@ FLOW = "on: push\njobs:\n  test:\n    steps:\n    - run: make\n  lint:\n    imag
         ("def f(a: Annotated[int, Le(1)]): g()", "def f(a: Annotated[int, Le(2)]): g()", "broken"),
         ("class f:\n a: int", "class f:\n a: str", "broken"),
         ("def f():\n class A:\n  a: int", "def f():\n class A:\n  a: str", "broken"),
+        ("def f(a): g()", f"{STUB}{STUB}def f(a): g()", "retyped"),
+        (f"{STUB}def f(a): g()", "def f(a): g()", "retyped"),
+        (f"{STUB}def f(a): g()", f"{STUB}def f(a): h()", "broken"),
+        ("def f(a): g()", STUB.replace("...", "h()") + "def f(a): g()", "broken"),
+        (STUB * 2, STUB + STUB.replace("(a", "(b"), "broken"),
+        ("def f(a): g()", "@jit.overload(g)\ndef f(a): h()\ndef f(a): g()", "broken"),
+        (f"{ABC} as _Set\nf = g(_Set)", "import collections.abc as c\nf = g(c.Set)", "retyped"),
+        (f"{ABC}\nf = g(Set)", "from collections import (\n abc,\n)\nf = g(abc.Set)", "retyped"),
+        (f"{ABC}\nf = g(Set)", "import typing as t\nf = g(t.Set)", "broken"),
+        (f"{ABC}\nf = g(Set=1)", f"{ABC} as S\nf = g(S=1)", "broken"),
+        (
+            "from conf import DEBUG\ndef f(): g(DEBUG)",
+            "import conf\ndef f(): g(conf.DEBUG)",
+            "broken",
+        ),
     ],
 )
 def test_type_hints_break_a_citation_only_where_they_may_act(folder, old, new, state):
@@ -99,6 +116,7 @@ logger = make_logger()
 PATTERN = compile("a")
 timeout = 1
 Alias = int
+Item = TypeVar("Item")
 class Other: ...
 def sha1(data): return hashlib.sha1(data)
 """
@@ -112,6 +130,7 @@ def sha1(data): return hashlib.sha1(data)
         ("A = {'x': sha1, 'y': timeout}", ["a.py#sha1"]),
         ("def x(a): return PATTERN.match(a) or Other()", ["a.py#Other", "a.py#PATTERN"]),
         ("def x(timeout: Alias): logger.info(timeout, isinstance(self.sha1, Other))", []),
+        ("@route\ndef x(a: Item): return a", []),
         ("def x():\n  timeout = 2\n  return [sha1 for sha1 in timeout]", []),
     ],
 )
