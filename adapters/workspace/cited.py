@@ -20,6 +20,7 @@ _SUBSCRIPT = re.compile(r"""\[["']?(.+?)["']?\]""")
 
 def anchor_at(source: Source, scope: Scope | None, commit: str) -> Anchor:
     """The anchor of a scope in a file, or of the whole file."""
+    outline = scope.outline if scope else source.outline
     digest = scope.digest if scope else source.digest
     untyped, runtime = (scope.untyped_digest, scope.runtime_digest) if scope else (digest, digest)
     return Anchor(
@@ -31,7 +32,7 @@ def anchor_at(source: Source, scope: Scope | None, commit: str) -> Anchor:
         runtime_digest="" if runtime == untyped else runtime,
         file_digest=source.file_digest,
         commit=commit,
-        syntax_errors=source.outline.syntax_errors if source.outline else 0,
+        syntax_errors=outline.syntax_errors if outline else 0,
         is_key=bool(scope and scope.name and scope.name not in scope.outline.symbols),
     )
 

@@ -9,12 +9,13 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from thoughtlog.adapters.workspace.git import Git
-from thoughtlog.adapters.workspace.outline import Outline, digest
+from thoughtlog.adapters.workspace.outline import Outline, Scope, digest
 from thoughtlog.adapters.workspace.syntax import outline_of
 
 LARGEST_FILE = 1_000_000
 _MOST_FILES_WITHOUT_GIT = 50_000
 _OUTLINES_KEPT = 256
+_MOST_PARTIAL_OUTLINES = 6
 _CLOCK_TICK = 20_000_000
 _SECOND = 1_000_000_000
 # What stands in for ignore rules where there is no git, with every name that starts with a dot.
@@ -28,11 +29,24 @@ class Source:
         self.path = path
         self.data = data
         self.file_digest = "" if data is None else digest(data)
+        self._partial: dict[str, Outline] = {}
 
     @cached_property
     def outline(self) -> Outline | None:
         """None unless it is text."""
         return None if self.data is None or b"\0" in self.data else outline_of(self.path, self.data)
+
+    def named(self, name: str) -> list[Scope]:
+        """Like its outline's. Reading tokens takes four times as long as parsing, so it reads few."""
+        word = name.rpartition(".")[2]
+        outline = self._partial.get(word)
+        is_worth_it = "outline" not in vars(self) and len(self._partial) < _MOST_PARTIAL_OUTLINES
+        if not outline and is_worth_it and self.data and b"\0" not in self.data:
+            outline = self._partial[word] = outline_of(self.path, self.data, word)
+            if not outline.is_partial:
+                self.outline = outline
+        outline = outline or self.outline
+        return outline.named(name) if outline else []
 
     @cached_property
     def digest(self) -> str:

@@ -46,8 +46,13 @@ class _Place:
 
     @property
     def scope(self) -> Scope | None:
-        outline = self.source.outline
-        return self.symbol or (outline.whole if outline else None)
+        if self.symbol:
+            return self.symbol
+        return self.source.outline.whole if self.source.outline else None
+
+    @property
+    def ref(self) -> tuple[str, str]:
+        return self.source.path, self.symbol.name if self.symbol else ""
 
     def holds(self, term: Term) -> bool:
         return (scope := self.scope) is not None and scope.holds(term)
@@ -130,8 +135,8 @@ class _Search:
     def _member(self, mention: Mention) -> _Place | None:
         for owner in self._by_nearness(self._symbols, mention):
             name = ".".join(mention.parts)
-            outline = owner.source.outline
-            member = owner.symbol and outline and outline.symbols.get(f"{owner.symbol.name}.{name}")
+            symbol = owner.symbol
+            member = symbol and symbol.outline.symbols.get(f"{symbol.name}.{name}")
             if member:
                 named = f"{owner.named_symbol}.{name}"
                 return _Place(owner.source, member, mention, owner.named_path, named)
@@ -161,8 +166,8 @@ class _Search:
             return [
                 _Place(source, scope, mention, named_symbol=name)
                 for source in map(self._files.source, filter(grammar_of, fitting))
-                if source and source.outline
-                for scope in source.outline.named(name)
+                if source
+                for scope in source.named(name)
             ]
 
         if places := defined_in(dict.fromkeys(p.source.path for p in self._named_files)):
@@ -251,7 +256,7 @@ class _Search:
         is_member = inner.named_symbol.startswith(f"{outer.named_symbol}.")
         is_owner = outer.named_symbol.startswith(f"{inner.named_symbol}.")
         is_apart = _ONLY_LISTED.fullmatch(between) or _SENTENCE_END.search(between)
-        return is_member or is_owner or outer.symbol is inner.symbol or bool(is_apart)
+        return is_member or is_owner or outer.ref == inner.ref or bool(is_apart)
 
     def _take_settings(self, mentions: list[Mention]) -> None:
         """A value near a name that the code sets to it, as in "timeout defaults to 30"."""

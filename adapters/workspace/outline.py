@@ -46,6 +46,8 @@ def plain_number(text: str) -> str:
 class Outline:
     def __init__(self, is_code: bool) -> None:
         self.is_code = is_code
+        self.is_partial = False
+        """Whether it has only some symbols. Its keys, and its tokens as a whole, then mean nothing."""
         self.tokens: list[str] = []
         self.lines: list[int] = []
         """The line of each token."""

@@ -5,6 +5,7 @@ end of each operation, tuple and block, so `(a + b) * c` still differs from `a +
 """
 
 import re
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from thoughtlog.adapters.workspace.grammars import Grammar, grammar_of, is_python, kinds, language
@@ -14,6 +15,7 @@ from thoughtlog.adapters.workspace.typing_names import typing_imports
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+_TREES_KEPT = 4
 _SKIPPED = kinds(", ; comment line_comment block_comment line_continuation empty_statement")
 _OPTIONAL_PARENTHESES = kinds("""parenthesized_expression parenthesized_type tuple tuple_pattern
     import_from_statement future_import_statement with_clause formal_parameters
@@ -59,14 +61,19 @@ _GENERIC_SIGNATURE = re.compile(rb"^([ \t]+)(?=<)", re.MULTILINE)
 _ESCAPE = re.compile(r"\\(?:[\"']|x\w\w|u\w{4}|U\w{8}|N\{[^}]*\}|.)")
 
 
-def outline_of(path: str, data: bytes) -> Outline:
+def outline_of(path: str, data: bytes, word: str = "") -> Outline:
+    """With a `word`, it may hold only the symbols that have that among the parts of their names."""
     text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
     if (grammar := grammar_of(path)) is None:
         return text_outline(path, text)
     source, root = _parsed(grammar, text.encode())
     reader = _Reader(grammar, source, root.has_error)
     try:
-        reader.read([root], "")
+        if word and not root.has_error:
+            reader.outline.is_partial = True
+            reader.seek([root], "", word)
+        else:
+            reader.read([root], "")
     except RecursionError:
         return text_outline(path, text)
     if is_python(path) and not root.has_error:
@@ -76,6 +83,7 @@ def outline_of(path: str, data: bytes) -> Outline:
     return reader.outline
 
 
+@lru_cache(_TREES_KEPT)
 def _parsed(grammar: Grammar, source: bytes) -> tuple[bytes, "Node"]:
     from tree_sitter import Parser
 
@@ -133,6 +141,25 @@ class _Reader:
                         self._enter_line(node, start)
                     self._tokens.append(self._source[start:end].decode("utf-8", "replace"))
                     self._lines.append(self._line)
+
+    def seek(self, nodes: list["Node"], parent: str, word: str) -> None:
+        """Reads only the definitions of `word`, and enters only the nodes whose text has it."""
+        spelt = word.encode(errors="replace")
+        for node in nodes:
+            if self._source.find(spelt, *node.byte_range) < 0 or not node.child_count:
+                continue
+            if (kind := node.type) in _OPTIONAL and self._is_optional(node, kind, parent):
+                continue
+            name = self._defined(node, kind, parent) if kind in self._defining else ()
+            if word in name:
+                if parent == "decorated_definition":
+                    self.read(nodes[:-1], parent)
+                self.read([node], parent)
+            else:
+                owner, in_function = self._owner, self._in_function
+                self._owner, self._in_function = owner + name, in_function or kind in _FUNCTIONS
+                self.seek(node.children, kind, word)
+                self._owner, self._in_function = owner, in_function
 
     def _respelt(self, node: "Node", kind: str, parent: str) -> None:
         if kind in ("|", "&") and parent.endswith("_type") and not node.prev_named_sibling:

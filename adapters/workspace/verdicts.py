@@ -12,6 +12,7 @@ from thoughtlog.adapters.workspace.bases import inherited
 from thoughtlog.adapters.workspace.cache import Cache
 from thoughtlog.adapters.workspace.files import Files, Source
 from thoughtlog.adapters.workspace.git import Git
+from thoughtlog.adapters.workspace.grammars import grammar_of
 from thoughtlog.adapters.workspace.index import Index
 from thoughtlog.adapters.workspace.outline import STRING, Scope, digest, is_prose
 from thoughtlog.kernel.wording import listed, nearest, quoted
@@ -116,7 +117,10 @@ class _Check:
         Committed ones are taken for a gap in the grammar, which must not silence a file for good.
         """
         outline = source.outline
-        if outline is None or outline.syntax_errors <= anchor.syntax_errors:
+        if outline is None:
+            return False
+        is_too_deep = not outline.is_code and grammar_of(source.path)
+        if outline.syntax_errors <= anchor.syntax_errors and not (is_too_deep and anchor.symbol):
             return False
         name = anchor.symbol.rpartition(".")[2]
         is_unseen = anchor.symbol and not outline.get(anchor.symbol, anchor.is_key)

@@ -1,5 +1,6 @@
 import pytest
 
+from thoughtlog.adapters.workspace import files
 from thoughtlog.adapters.workspace.syntax import outline_of
 
 SYMBOLS = {
@@ -104,6 +105,35 @@ def test_layout_comments_and_docstrings_leave_the_digest_alone(path, one, other)
 )
 def test_a_change_of_meaning_changes_the_digest(path, one, other):
     assert digest(path, one) != digest(path, other)
+
+
+@pytest.mark.parametrize("path", SYMBOLS)
+def test_reading_only_one_name_gives_the_same_symbols(path):
+    def described(scopes):
+        return {one.name: (one.line, one.tokens, one.runtime_digest) for one in scopes}
+
+    data = f"{SYMBOLS[path][0]}\n".encode()
+    whole = outline_of(path, data).symbols.values()
+    for word in {part for one in whole for part in one.name.split(".")}:
+        wanted = (one for one in whole if word in one.name.split("."))
+        assert described(outline_of(path, data, word).symbols.values()) == described(wanted)
+
+
+def test_a_fact_about_a_symbol_waits_for_no_other_symbol(folder, monkeypatch):
+    read = []
+    monkeypatch.setattr(
+        files, "outline_of", lambda *given: read.append(given) or outline_of(*given)
+    )
+    (anchor,) = folder.workspace.find("Pool.acquire in db.py takes a `retry_limit`")
+    assert all(given[2:] for given in read)
+    assert anchor.digest == folder.workspace.cite(anchor.ref).digest
+
+
+def test_a_symbol_beside_code_nested_too_deep_is_not_reported_gone(folder):
+    folder.write("a.js", "function openPool() {}\nx = " + "[" * 5000 + "]" * 5000)
+    (anchor,) = folder.workspace.find("openPool is slow")
+    folder.edit("x =", "y =", "a.js")
+    assert folder.verdict(anchor) is None
 
 
 def test_code_nested_too_deep_is_read_as_text():
