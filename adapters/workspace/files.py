@@ -37,7 +37,7 @@ class Source:
         return None if self.data is None or b"\0" in self.data else outline_of(self.path, self.data)
 
     def named(self, name: str) -> list[Scope]:
-        """Like its outline's. Reading tokens takes four times as long as parsing, so it reads few."""
+        """Like its outline's, but it reads few tokens: all take three times as long as parsing."""
         word = name.rpartition(".")[2]
         outline = self._partial.get(word)
         is_worth_it = "outline" not in vars(self) and len(self._partial) < _MOST_PARTIAL_OUTLINES

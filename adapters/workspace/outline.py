@@ -47,7 +47,7 @@ class Outline:
     def __init__(self, is_code: bool) -> None:
         self.is_code = is_code
         self.is_partial = False
-        """Whether it has only some symbols. Its keys, and its tokens as a whole, then mean nothing."""
+        """Whether it has only some symbols. Then `keys` and `whole` mean nothing."""
         self.tokens: list[str] = []
         self.lines: list[int] = []
         """The line of each token."""
@@ -146,9 +146,9 @@ class Scope:
 
     @cached_property
     def runtime_digest(self) -> str:
-        """Like `untyped_digest`, without overloads, and however typing names are imported."""
+        """Like `untyped_digest`, without overloads, and however functions spell typing names."""
         outline = self.outline
-        if not (outline.stubs or outline.typing_imports):
+        if "def" not in self._distinct or not (outline.stubs or outline.typing_imports):
             return self.untyped_digest
         kept = self._without(outline.hints, outline.stubs)
         return self._digest_of(in_full(kept, outline.typing_imports))

@@ -44,10 +44,18 @@ FLOW = "on: push\njobs:\n  test:\n    steps:\n    - run: make\n  lint:\n    imag
         ("def f(a): g()", STUB.replace("...", "h()") + "def f(a): g()", "broken"),
         (STUB * 2, STUB + STUB.replace("(a", "(b"), "broken"),
         ("def f(a): g()", "@jit.overload(g)\ndef f(a): h()\ndef f(a): g()", "broken"),
-        (f"{ABC} as _Set\nf = g(_Set)", "import collections.abc as c\nf = g(c.Set)", "retyped"),
-        (f"{ABC}\nf = g(Set)", "from collections import (\n abc,\n)\nf = g(abc.Set)", "retyped"),
-        (f"{ABC}\nf = g(Set)", "import typing as t\nf = g(t.Set)", "broken"),
-        (f"{ABC}\nf = g(Set=1)", f"{ABC} as S\nf = g(S=1)", "broken"),
+        (
+            f"{ABC} as _Set\ndef f(): g(_Set)",
+            "import collections.abc as c\ndef f(): g(c.Set)",
+            "retyped",
+        ),
+        (
+            f"{ABC}\ndef f(): g(Set)",
+            "from collections import (\n abc,\n)\ndef f(): g(abc.Set)",
+            "retyped",
+        ),
+        (f"{ABC}\ndef f(): g(Set)", "import typing as t\ndef f(): g(t.Set)", "broken"),
+        (f"{ABC}\ndef f(): g(Set=1)", f"{ABC} as S\ndef f(): g(S=1)", "broken"),
         (
             "from conf import DEBUG\ndef f(): g(DEBUG)",
             "import conf\ndef f(): g(conf.DEBUG)",
