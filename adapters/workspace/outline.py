@@ -2,13 +2,14 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from functools import cached_property
 from hashlib import blake2b
 from itertools import accumulate, pairwise
 from zlib import crc32
 
 from thoughtlog.adapters.workspace.keys import keys_in
+from thoughtlog.adapters.workspace.typing_names import in_full, overload_stubs
 from thoughtlog.projections.anchors.shapes import Term
 
 STRING = '"'
@@ -45,26 +46,48 @@ def plain_number(text: str) -> str:
 class Outline:
     def __init__(self, is_code: bool) -> None:
         self.is_code = is_code
+        self.is_partial = False
+        """Whether it has only some symbols. Then `keys` and `whole` mean nothing."""
         self.tokens: list[str] = []
         self.lines: list[int] = []
         """The line of each token."""
         self.roles: list[tuple[int, str, str | None]] = []
         """A token's index, a name, and the value that it is set to, or None for a parameter."""
         self.symbols: dict[str, Scope] = {}
+        self.keys: dict[str, Scope] = {}
+        """Those of dict and object literals. They can be cited, but no text is searched for one."""
         self.hints: set[int] = set()
         """The indexes of the tokens of Python's type hints, where they change no behaviour."""
+        self.typing_imports: dict[str, str] = {}
         self.syntax_errors = 0
 
     @cached_property
     def whole(self) -> "Scope":
         return Scope(self, "", 0, [(0, len(self.tokens))])
 
+    def get(self, name: str, or_key: bool) -> "Scope | None":
+        """A key never stands in for a symbol: `{f}` may only export an `f` that has moved."""
+        return self.symbols.get(name) or (self.keys.get(name) if or_key else None)
+
+    def scopes(self, with_keys: bool) -> dict[str, "Scope"]:
+        keys = self.keys.items() if with_keys else ()
+        return self.symbols | {name: key for name, key in keys if name not in self.symbols}
+
     def named(self, name: str) -> list["Scope"]:
         """The symbol of exactly that name, or else those whose names end in it."""
         if name in self.symbols:
             return [self.symbols[name]]
-        alike = self._by_last_name.get(name.rpartition(".")[2], ())
-        return [scope for scope in alike if scope.name.endswith(f".{name}")]
+        return [scope for scope in self.namesakes(name) if scope.name.endswith(f".{name}")]
+
+    def namesakes(self, name: str) -> list["Scope"]:
+        """The symbols whose names have the same last part."""
+        return self._by_last_name.get(name.rpartition(".")[2], [])
+
+    def keys_named(self, name: str) -> list["Scope"]:
+        """Like `named`, among the keys."""
+        if name in self.keys:
+            return [self.keys[name]]
+        return [key for key in self.keys.values() if key.name.endswith(f".{name}")]
 
     @cached_property
     def _by_last_name(self) -> dict[str, list["Scope"]]:
@@ -72,6 +95,12 @@ class Outline:
         for name, scope in self.symbols.items():
             scopes.setdefault(name.rpartition(".")[2], []).append(scope)
         return scopes
+
+    @cached_property
+    def stubs(self) -> set[int]:
+        """The indexes of the tokens of Python's overloads."""
+        several = (scope.spans for scope in self.symbols.values() if len(scope.spans) > 1)
+        return {index for spans in several for index in overload_stubs(self.tokens, spans)}
 
     def between(self, first: int, last: int) -> "Scope":
         span = bisect_left(self.lines, first), bisect_right(self.lines, last)
@@ -97,6 +126,8 @@ class Scope:
         self.name = name
         self.line = line
         self.spans = spans
+        self.is_type = False
+        """A class or the like, and no function or variable."""
 
     @cached_property
     def tokens(self) -> list[str]:
@@ -110,10 +141,21 @@ class Scope:
     @cached_property
     def untyped_digest(self) -> str:
         """Like `digest`, without type hints."""
-        if not (hints := self.outline.hints):
-            return self.digest
-        kept = (index for span in self.spans for index in range(*span) if index not in hints)
-        return self._digest_of(map(self.outline.tokens.__getitem__, kept))
+        hints = self.outline.hints
+        return self._digest_of(self._without(hints)) if hints else self.digest
+
+    @cached_property
+    def runtime_digest(self) -> str:
+        """Like `untyped_digest`, without overloads, and however functions spell typing names."""
+        outline = self.outline
+        if "def" not in self._distinct or not (outline.stubs or outline.typing_imports):
+            return self.untyped_digest
+        kept = self._without(outline.hints, outline.stubs)
+        return self._digest_of(in_full(kept, outline.typing_imports))
+
+    def _without(self, hints: Set[int], stubs: Set[int] = frozenset()) -> list[str]:
+        tokens, indexes = self.outline.tokens, (at for span in self.spans for at in range(*span))
+        return [tokens[at] for at in indexes if at not in hints and at not in stubs]
 
     def _digest_of(self, tokens: Iterable[str]) -> str:
         own = self.name.rpartition(".")[2]

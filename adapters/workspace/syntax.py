@@ -5,14 +5,17 @@ end of each operation, tuple and block, so `(a + b) * c` still differs from `a +
 """
 
 import re
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from thoughtlog.adapters.workspace.grammars import Grammar, grammar_of, kinds, language
+from thoughtlog.adapters.workspace.grammars import Grammar, grammar_of, is_python, kinds, language
 from thoughtlog.adapters.workspace.outline import STRING, Outline, Scope, plain_number, text_outline
+from thoughtlog.adapters.workspace.typing_names import typing_imports
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+_TREES_KEPT = 4
 _SKIPPED = kinds(", ; comment line_comment block_comment line_continuation empty_statement")
 _OPTIONAL_PARENTHESES = kinds("""parenthesized_expression parenthesized_type tuple tuple_pattern
     import_from_statement future_import_statement with_clause formal_parameters
@@ -26,20 +29,25 @@ _STRINGS = kinds("""string concatenated_string template_string string_literal ra
 _STRING_TEXT = kinds("""string_content string_fragment escape_sequence multiline_string_fragment
     interpreted_string_literal_content raw_string_literal_content raw_string_content
     html_character_reference""")
+_QUOTES = kinds("string_start string_end")
 _NUMBERS = kinds("""integer float number int_literal float_literal integer_literal number_literal
     decimal_integer_literal decimal_floating_point_literal hex_integer_literal""")
 _FUNCTIONS = kinds("""function_definition function_declaration generator_function_declaration
     function_expression generator_function arrow_function method_definition method_declaration
     constructor_declaration function_item func_literal lambda""")
+_RUN = _FUNCTIONS | kinds("preproc_def preproc_function_def")
 _PARAMETER_LISTS = kinds("parameters formal_parameters parameter_list")
 _SETTINGS = kinds("""assignment default_parameter typed_default_parameter keyword_argument pair
     variable_declarator assignment_expression assignment_pattern object_assignment_pattern
     required_parameter optional_parameter field_definition public_field_definition enum_assignment
     const_spec var_spec const_item static_item let_declaration init_declarator enumerator
     preproc_def optional_parameter_declaration""")
+_IMPORTS = kinds("import_statement import_from_statement")
+_ENTRIES = kinds("pair keyword_argument")
+_KEY_NAMES = kinds("identifier property_identifier attribute integer number")
 _NOTED = _FUNCTIONS | _CLOSED | _TUPLES | _PARAMETER_LISTS | _SETTINGS | {"type"}
 _OPTIONAL = kinds("expression_statement argument_list arguments jsx_expression")
-_RESPELT = _NUMBERS | kinds("| & jsx_text preproc_arg regex_flags")
+_RESPELT = _NUMBERS | kinds("| & jsx_text preproc_arg regex_flags shorthand_property_identifier")
 _HINTED = kinds("typed_parameter typed_default_parameter function_definition assignment")
 _IGNORES_HINTS = re.compile(
     r"@(?:\w+\.)*(?:(?:cached_)?property|setter|(?:static|class|abstract)method|overload|override"
@@ -53,19 +61,29 @@ _GENERIC_SIGNATURE = re.compile(rb"^([ \t]+)(?=<)", re.MULTILINE)
 _ESCAPE = re.compile(r"\\(?:[\"']|x\w\w|u\w{4}|U\w{8}|N\{[^}]*\}|.)")
 
 
-def outline_of(path: str, data: bytes) -> Outline:
+def outline_of(path: str, data: bytes, word: str = "") -> Outline:
+    """With a `word`, it may hold only the symbols that have that among the parts of their names."""
     text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
     if (grammar := grammar_of(path)) is None:
         return text_outline(path, text)
     source, root = _parsed(grammar, text.encode())
     reader = _Reader(grammar, source, root.has_error)
     try:
-        reader.read([root], "")
+        if word and not root.has_error:
+            reader.outline.is_partial = True
+            reader.seek([root], "", word)
+        else:
+            reader.read([root], "")
     except RecursionError:
         return text_outline(path, text)
+    if is_python(path) and not root.has_error:
+        imports = (node.text or b"" for node in root.children if node.type in _IMPORTS)
+        for statement in imports:
+            reader.outline.typing_imports.update(typing_imports(statement.decode()))
     return reader.outline
 
 
+@lru_cache(_TREES_KEPT)
 def _parsed(grammar: Grammar, source: bytes) -> tuple[bytes, "Node"]:
     from tree_sitter import Parser
 
@@ -90,6 +108,8 @@ class _Reader:
         self._tokens = self.outline.tokens
         self._lines = self.outline.lines
         self._owner: tuple[str, ...] = ()
+        self._holder: tuple[str, ...] = ()
+        """Like `_owner`, with the keys that are no symbols."""
         self._in_function = False
         self._has_error = has_error
         self._line, self._line_end = 1, -1
@@ -122,6 +142,25 @@ class _Reader:
                     self._tokens.append(self._source[start:end].decode("utf-8", "replace"))
                     self._lines.append(self._line)
 
+    def seek(self, nodes: list["Node"], parent: str, word: str) -> None:
+        """Reads only the definitions of `word`, and enters only the nodes whose text has it."""
+        spelt = word.encode(errors="replace")
+        for node in nodes:
+            if self._source.find(spelt, *node.byte_range) < 0 or not node.child_count:
+                continue
+            if (kind := node.type) in _OPTIONAL and self._is_optional(node, kind, parent):
+                continue
+            name = self._defined(node, kind, parent) if kind in self._defining else ()
+            if word in name:
+                if parent == "decorated_definition":
+                    self.read(nodes[:-1], parent)
+                self.read([node], parent)
+            else:
+                owner, in_function = self._owner, self._in_function
+                self._owner, self._in_function = owner + name, in_function or kind in _FUNCTIONS
+                self.seek(node.children, kind, word)
+                self._owner, self._in_function = owner, in_function
+
     def _respelt(self, node: "Node", kind: str, parent: str) -> None:
         if kind in ("|", "&") and parent.endswith("_type") and not node.prev_named_sibling:
             return
@@ -138,6 +177,8 @@ class _Reader:
             text = "".join(sorted(text))
         if text:
             self._add(text, node)
+        if kind == "shorthand_property_identifier" and not self._in_function:
+            self._note(self.outline.keys, (*self._holder, text), node, len(self._tokens) - 1)
 
     def _is_optional(self, node: "Node", kind: str, parent: str) -> bool:
         """A docstring, the `()` of `class A()` and `new A()`, or a space in JSX."""
@@ -150,7 +191,10 @@ class _Reader:
     def _branch(self, node: "Node", kind: str, parent: str) -> None:
         start, owner, in_function = len(self._tokens), self._owner, self._in_function
         name = self._defined(node, kind, parent) if kind in self._defining else ()
+        holder = self._holder
+        key = self._key(node) if kind in _ENTRIES and not in_function else ""
         self._owner += name
+        self._holder += (key,) if key else name
         self._in_function = in_function or kind in _FUNCTIONS
         self.read(node.children, kind)
         if kind in _CLOSED and len(self._tokens) > start:
@@ -167,7 +211,9 @@ class _Reader:
             self.outline.hints.update(range(start - 1, len(self._tokens)))
         if name:
             self._define(node, start, parent)
-        self._owner, self._in_function = owner, in_function
+        if key and not (name and ".".join(self._holder) == ".".join(self._owner)):
+            self._note(self.outline.keys, self._holder, node, start)
+        self._owner, self._holder, self._in_function = owner, holder, in_function
 
     def _is_only_a_hint(self, node: "Node") -> bool:
         """A decorator such as a web route may act on it, as may whatever reads its `Annotated`."""
@@ -190,9 +236,32 @@ class _Reader:
             first = node.parent.start_point[0] + 1
             while start and self._lines[start - 1] >= first:
                 start -= 1
-        name = ".".join(self._owner)
-        scope = Scope(self.outline, name, node.start_point[0] + 1, [])
-        self.outline.symbols.setdefault(name, scope).spans.append((start, len(self._tokens)))
+        scope = self._note(self.outline.symbols, self._owner, node, start)
+        scope.is_type = node.type not in _RUN and node.type not in self._grammar.variables
+
+    def _note(
+        self, scopes: dict[str, Scope], parts: tuple[str, ...], node: "Node", start: int
+    ) -> Scope:
+        name = ".".join(parts)
+        scope = scopes.setdefault(name, Scope(self.outline, name, node.start_point[0] + 1, []))
+        scope.spans.append((start, len(self._tokens)))
+        return scope
+
+    def _key(self, entry: "Node") -> str:
+        """That of `{"a": 1}` or `dict(a=1)`. Empty if it is computed."""
+        key, around = _name(entry), entry.parent
+        if key is None or around is None or around.type == "dictionary_comprehension":
+            return ""
+        if entry.type == "keyword_argument":
+            called = around.prev_sibling
+            return (
+                self._text(key) if called and self._text(called).endswith(("dict", "Dict")) else ""
+            )
+        if key.type == "string":
+            parts = [part for part in key.named_children if part.type not in _QUOTES]
+            is_plain = all(part.type in _STRING_TEXT for part in parts)
+            return "".join(map(self._text, parts)) if is_plain else ""
+        return re.sub(r"\s", "", self._text(key)) if key.type in _KEY_NAMES else ""
 
     def _defined(self, node: "Node", kind: str, parent: str) -> tuple[str, ...]:
         """The parts of the name that a node defines, if it is a symbol."""

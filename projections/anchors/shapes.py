@@ -55,7 +55,11 @@ class Anchor(Struct, frozen=True, omit_defaults=True, gc=False):
     untyped_digest: str = ""
     """Of a symbol without its type hints. Empty if that is `digest`."""
     called: bool = False
-    """Cited code calls it. It never breaks, since what took its place mostly does the same."""
+    """Cited code uses it. It never breaks, since what took its place mostly does the same."""
+    is_key: bool = False
+    """Its `symbol` is a key of a dict or object literal."""
+    runtime_digest: str = ""
+    """Also without overloads, and with typing names in full. Empty if that changes nothing."""
 
     @property
     def ref(self) -> str:

@@ -22,6 +22,8 @@ requires-python = ">=3.8"
 select = ["E"]
 '''
 PACKAGE = '{\n  "name": "a",\n  "scripts": {\n    "test": "jest"\n  },\n  "version": "1.0.0"\n}\n'
+STUB = "@t.overload\ndef f(a: int) -> int: ...\n"
+ABC = "from collections.abc import Set"
 FLOW = "on: push\njobs:\n  test:\n    steps:\n    - run: make\n  lint:\n    image: ruff\n"
 
 
@@ -36,6 +38,29 @@ FLOW = "on: push\njobs:\n  test:\n    steps:\n    - run: make\n  lint:\n    imag
         ("def f(a: Annotated[int, Le(1)]): g()", "def f(a: Annotated[int, Le(2)]): g()", "broken"),
         ("class f:\n a: int", "class f:\n a: str", "broken"),
         ("def f():\n class A:\n  a: int", "def f():\n class A:\n  a: str", "broken"),
+        ("def f(a): g()", f"{STUB}{STUB}def f(a): g()", "retyped"),
+        (f"{STUB}def f(a): g()", "def f(a): g()", "retyped"),
+        (f"{STUB}def f(a): g()", f"{STUB}def f(a): h()", "broken"),
+        ("def f(a): g()", STUB.replace("...", "h()") + "def f(a): g()", "broken"),
+        (STUB * 2, STUB + STUB.replace("(a", "(b"), "broken"),
+        ("def f(a): g()", "@jit.overload(g)\ndef f(a): h()\ndef f(a): g()", "broken"),
+        (
+            f"{ABC} as _Set\ndef f(): g(_Set)",
+            "import collections.abc as c\ndef f(): g(c.Set)",
+            "retyped",
+        ),
+        (
+            f"{ABC}\ndef f(): g(Set)",
+            "from collections import (\n abc,\n)\ndef f(): g(abc.Set)",
+            "retyped",
+        ),
+        (f"{ABC}\ndef f(): g(Set)", "import typing as t\ndef f(): g(t.Set)", "broken"),
+        (f"{ABC}\ndef f(): g(Set=1)", f"{ABC} as S\ndef f(): g(S=1)", "broken"),
+        (
+            "from conf import DEBUG\ndef f(): g(DEBUG)",
+            "import conf\ndef f(): g(conf.DEBUG)",
+            "broken",
+        ),
     ],
 )
 def test_type_hints_break_a_citation_only_where_they_may_act(folder, old, new, state):
@@ -91,6 +116,44 @@ def test_a_fact_about_a_wrapper_follows_what_it_calls(repo, agent):
     (hit,) = agent.call("recall", query="space")["hits"]
     assert hit["code"][0]["cause"] == "encode is no longer in src/codec.py"
     assert not stale_facts(agent)
+
+
+HELPERS = """\
+from limits import TTL
+logger = make_logger()
+PATTERN = compile("a")
+timeout = 1
+Alias = int
+Item = TypeVar("Item")
+class Other: ...
+def sha1(data): return hashlib.sha1(data)
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "used"),
+    [
+        ("class A:\n  x = staticmethod(sha1)", ["a.py#sha1"]),
+        ("class A:\n  BASE = 2\n  x = BASE * TTL", ["a.py#A.BASE", "limits.py#TTL"]),
+        ("A = {'x': sha1, 'y': timeout}", ["a.py#sha1"]),
+        ("def x(a): return PATTERN.match(a) or Other()", ["a.py#Other", "a.py#PATTERN"]),
+        ("def x(timeout: Alias): logger.info(timeout, isinstance(self.sha1, Other))", []),
+        ("@route\ndef x(a: Item): return a", []),
+        ("def x():\n  timeout = 2\n  return [sha1 for sha1 in timeout]", []),
+    ],
+)
+def test_a_short_symbol_stands_for_the_functions_and_constants_it_refers_to(folder, text, used):
+    folder.write("limits.py", "TTL = 60\n")
+    folder.write("a.py", HELPERS + text)
+    found = folder.workspace.delegates(folder.workspace.cite("a.py#x"))
+    assert [one.ref for one in found] == [f"file:{ref}" for ref in used]
+
+
+def test_a_fact_about_an_alias_reads_edited_when_its_function_is(repo, agent):
+    repo.write("a.py", HELPERS + "digest = staticmethod(sha1)\n")
+    keep(agent, "Cookies are signed weakly", basedOn="a.py#digest")
+    repo.edit("hashlib.sha1", "hashlib.sha256", "a.py")
+    assert "[its code was edited] Cookies are signed weakly" in agent.text("resume")
 
 
 def test_renewing_the_citation_of_a_whole_file_advises_a_narrower_one(repo, agent):
