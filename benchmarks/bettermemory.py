@@ -7,7 +7,8 @@ a class and its file, and gives the first sentence of its docstring. bettermemor
 symbol as a claim, which is how it watches code; thoughtlog finds its anchors in the text. Both are
 filled, then started anew on stdio, and take turns. Each figure is a median. A round writes two
 facts about a file that neither process has written about, and then searches for a stored fact by
-the words of its sentence. Searches for further facts follow, with no write between them.
+the words of its sentence. Searches for further facts follow, with no write between them. Last, the
+floor takes thoughtlog's turn in such searches, which shows what recording a call alone allows.
 """
 
 import json
@@ -62,8 +63,9 @@ def run(*sizes: int) -> Iterator[Figure]:
             with (
                 Client(**our_settings) as ours,
                 Client([str(programs / "bettermemory")], **settings) as peer,
+                Client(python_peer("floor"), SESSION_DIR=home / "floor") as floor,
             ):
-                yield from _compare(ours, peer, stored, pairs[: _ROUNDS.get(size)])
+                yield from _compare(ours, peer, floor, stored, pairs[: _ROUNDS.get(size)])
 
 
 def _fill_ours(settings: dict[str, Path], facts: list[Fact]) -> None:
@@ -72,7 +74,7 @@ def _fill_ours(settings: dict[str, Path], facts: list[Fact]) -> None:
 
 
 def _compare(
-    ours: Client, peer: Client, stored: list[Fact], pairs: list[list[Fact]]
+    ours: Client, peer: Client, floor: Client, stored: list[Fact], pairs: list[list[Fact]]
 ) -> Iterator[Figure]:
     def remember(facts: Iterator[Fact]) -> None:
         assert ours.call("remember", text=next(facts).text)["facts"][0]["anchors"]
@@ -105,6 +107,9 @@ def _compare(
     for call, our_time, peer_time in zip(calls, times[::2], times[1::2], strict=True):
         measure = f"{call}, at {len(stored):,} facts, against bettermemory"
         yield faster(measure, our_time, peer_time, 25)
+    times = medians(_ROUNDS[100], partial(floor.call, "recall"), searches[1])
+    measure = f"The floor, against bettermemory's search at {len(stored):,} facts"
+    yield faster(measure, times[0], times[1], 25)._replace(target="", met=None)
 
 
 if __name__ == "__main__":
