@@ -23,6 +23,7 @@ from thoughtlog.projections.anchors.state import (
     reference,
 )
 from thoughtlog.projections.provenance.protocol import BROKEN, NAMED_CODE, Ground, Standing
+from thoughtlog.projections.provenance.spread import Citers
 
 _PATH = re.compile(r"[^\s:]*[/\\].*|\S*\w\.[A-Za-z]\w*|[A-Za-z]:[/\\].*")
 _PLACE = re.compile(r"#.*|::.*|:L?\d[-–L\d:]*$|(?<=\.\w\w):.*|(?<=\.\w\w\w):.*")
@@ -99,7 +100,7 @@ def anchor_at(
     cite: Callable[[str, str], Anchor],
     warn: Callable[[str], None],
 ) -> str:
-    """The reference of an anchor at that place or in that file: a broken one, or the latest."""
+    """An anchor at that place or in that file: one that makes something stale, or the latest."""
     key = label_part(project)
     anchors, wanted = snapshot.state(ANCHORS, key), f"{KIND}:{given.removeprefix(f'{KIND}:')}"
     live = {name: anchors.by_id[name] for name in anchors.added if name in anchors.by_id}
@@ -112,10 +113,25 @@ def anchor_at(
     if not (there := at(wanted)):
         message = f"{field}: nothing rests on {quoted(wanted, 200)}. Try recall with its name."
         raise Refusal("unknown_anchor", message, field)
-    name = max(reversed(there), key=lambda one: anchors.verdict(one).broken)
+
+    def is_alarming(name: str) -> bool:
+        ref = reference(key, name, live[name])
+        return anchors.verdict(name).broken and (is_found(ref) or _outdates(snapshot, ref))
+
+    name = max(reversed(there), key=is_alarming)
     if others := sorted({live[one].ref for one in there} - {live[name].ref, wanted}):
         warn(f"This is one place in the file. Ask also about {listed(others)}.")
     return reference(key, name, live[name])
+
+
+def _outdates(snapshot: Snapshot, ref: str) -> bool:
+    """A cited anchor stays broken after all that rested on it has been settled."""
+    return any(
+        item.listed and view.is_stale(state, item)
+        for name, view, key in Citers(snapshot).of(ref)
+        for state in [snapshot.state(view.projection, key)]
+        for item in view.resting_on(state, key, name, set())
+    )
 
 
 def _stored(call: Call, anchor: Anchor) -> str:

@@ -13,6 +13,19 @@ def test_why_on_a_file_finds_what_rests_on_its_symbols(repo, agent):
     assert "file:src/db.py#Pool.release" in why["warnings"][0]
 
 
+def test_code_is_broken_only_until_all_that_rests_on_it_is_settled(repo, agent):
+    place = "file:src/db.py#MAX_SIZE"
+    agent.call("remember", text="The pool is bounded", basedOn=[place])
+    steps = [{"type": "conclusion", "content": "It cannot grow for ever", "basedOn": [place]}]
+    session = agent.call("record_reasoning", problem="Size", steps=steps)["sessionId"]
+    repo.edit("MAX_SIZE = 10", "MAX_SIZE = 20")
+    agent.call("remember", text="The pool is bounded")
+    assert agent.call("why", ref=place)["status"] == "broken"
+    agent.call("confirm_step", sessionId=session, nodeId="n2", reason="Still bounded")
+    for ref in (place, "file:src/db.py"):
+        assert "is not stale" in agent.text("why", ref=ref)
+
+
 def test_a_workspace_that_the_client_did_not_fill_in_counts_as_unset(repo, connect):
     with chdir(repo.root):
         agent = connect(THOUGHTLOG_WORKSPACE="${workspaceFolder}")
