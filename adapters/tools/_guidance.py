@@ -8,7 +8,7 @@ from thoughtlog.projections.session.state import Session
 MAY_REPLACE = (
     "The older facts in `mayReplace` still count as true. If what you wrote overtakes one, send "
     "your fact again to remember or add_observations, with that id in `replaces`. "
-    "If both hold, do nothing."
+    "If both hold, nothing is needed; remember both in one call if one is later marked `newer`."
 )
 _REMEDIES = {
     "step": "revise_step where one changes, and confirm_step where it holds",

@@ -12,7 +12,8 @@ _BROKEN = (
 )
 _NEWER = (
     "A hit with `newer` may be out of date: that later fact seems to overtake it. If it does, "
-    "remember the later text with `replaces` set to the earlier id."
+    "remember the later text with `replaces` set to the earlier id. If both hold, remember both in "
+    "one call."
 )
 
 
