@@ -38,7 +38,7 @@ def project_briefing(
     shown = latest if latest and sessions.is_under_way(latest) else None
     if shown and focus and not any(one.ref.startswith(shown.id) for one in focus):
         shown = None
-    steps = StepSections(snapshot, shown) if shown else None
+    steps = StepSections(snapshot, shown, is_recent=True) if shown else None
     heading = f"# Latest session: {sessions.described(shown)}" if shown and room >= _SMALL else ""
     own = [*steps.essential(heading), *steps.open_ends(), *steps.rest()] if steps else []
     work = WorkSections(snapshot, project, now, room, focus or (), shown, newer)
@@ -102,7 +102,9 @@ def _assembled(title: str, sections: list[Section], room: int, session: Session 
 
 
 def _closing(sections: list[Section], room: int) -> str:
-    gaps = [f"{one.name} ({one.left_out:,})" for one in sections if one.left_out]
+    short = [one for one in sections if one.left_out]
+    stale = [f"{one.name} ({one.left_out:,}: {one.stale_call})" for one in short if one.stale_call]
+    gaps = stale + [f"{one.name} ({one.left_out:,})" for one in short if not one.stale_call]
     gaps += ["the ends of long texts"] * any(one.is_cut for one in sections)
     if not gaps:
         return ""
@@ -110,4 +112,11 @@ def _closing(sections: list[Section], room: int) -> str:
         f"Left out: {', '.join(gaps)}. Raise maxTokens, or call why (grounds), recall "
         "(search), list_tasks or get_session (whole steps, by nodeIds)."
     )
-    return line if room >= max(_SMALL, 3 * len(line)) else "Much is left out: raise maxTokens."
+    if room >= max(_SMALL, 3 * len(line)):
+        return line
+    if not stale:
+        return "Much is left out: raise maxTokens."
+    # However small the budget, what is left out must not pass for sound.
+    line = f"Left out: {', '.join(stale)} and more. Raise maxTokens."
+    count = sum(one.left_out for one in short if one.stale_call)
+    return line if room >= 3 * len(line) else f"{count:,} stale left out: raise maxTokens."

@@ -26,7 +26,7 @@ class Rank(IntEnum):
 
 # Each round lets every section of a rank show so many items, at so many characters each. Breadth
 # comes before depth, and no section can crowd out another of its rank.
-_ROUNDS = [
+_FIRST_ROUNDS = [
     (Rank.ESSENTIAL, 1, 60),
     (Rank.PINNED, 12, 200),
     (Rank.ESSENTIAL, 1, 300),
@@ -34,6 +34,10 @@ _ROUNDS = [
     (Rank.PINNED, _ALL, 200),
     (Rank.USEFUL, 2, 120),
     (Rank.ESSENTIAL, 8, 160),
+]
+_STALE_ROUNDS = [(rank, count, 160) for count in (20, _ALL) for rank in Rank]
+_ROUNDS = [
+    *_FIRST_ROUNDS,
     (Rank.PINNED, _ALL, 2_000),
     (Rank.ESSENTIAL, 1, 900),
     (Rank.ESSENTIAL, 20, 160),
@@ -96,6 +100,10 @@ class Section:
     """How many times the usual length its items may have."""
     is_sample: bool = False
     """It has the latest or the best of many, so those that do not fit are not counted."""
+    is_recent: bool = False
+    """Its items are here only for being recent, so it gets no room until all that is stale has."""
+    stale_call: str = ""
+    """If its items are stale, the call that lists them."""
     shown: list[str] = field(default_factory=list)
 
     @property
@@ -136,7 +144,18 @@ class Section:
 def fill(sections: Sequence[Section], room: int) -> None:
     for section in sections:
         section.shown.clear()
-    for rank, count, length in _ROUNDS:
+    stale = [one for one in sections if one.stale_call and one.items]
+    if stale:
+        pressing = [one for one in sections if not one.is_recent]
+        room = _share(stale, _STALE_ROUNDS, _share(pressing, _FIRST_ROUNDS, room))
+        if any(len(one.shown) < len(one.items) for one in stale):
+            sections = pressing
+    _share(sections, _ROUNDS, room)
+
+
+def _share(sections: Sequence[Section], rounds: list[tuple[Rank, int, int]], room: int) -> int:
+    for rank, count, length in rounds:
         for section in sections:
             if section.rank == rank:
                 room = section.grow(count, length, room)
+    return room

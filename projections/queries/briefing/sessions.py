@@ -1,6 +1,7 @@
 """The briefing's lines on a project's latest sessions."""
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 
 from thoughtlog.kernel import Snapshot
 from thoughtlog.kernel.log.clock import iso
@@ -62,12 +63,12 @@ def unfinished(session: Session) -> Item:
 def listings(sessions: Sequence[Session]) -> Iterator[Section]:
     sheets = {one.id: unfinished(one) for one in sessions if _only_calculates(one)}
     undecided = [unfinished(one) for one in sessions if not (one.id in sheets or decision(one))]
+    latest = partial(Section, is_sample=True, is_recent=True)
     heading = "## Unfinished sessions (resume one by its sessionId)"
-    yield Section("unfinished sessions", heading, Rank.USEFUL, undecided, is_sample=True)
+    yield latest("unfinished sessions", heading, Rank.USEFUL, undecided)
     decided = list(filter(None, map(decision, sessions)))
-    yield Section("decisions", "## Recent decisions", Rank.USEFUL, decided, is_sample=True)
-    heading = "## Recent calculations"
-    yield Section("calculations", heading, Rank.DETAIL, list(sheets.values()), is_sample=True)
+    yield latest("decisions", "## Recent decisions", Rank.USEFUL, decided)
+    yield latest("calculations", "## Recent calculations", Rank.DETAIL, list(sheets.values()))
 
 
 def _only_calculates(session: Session) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from operator import attrgetter
 
 from thoughtlog.kernel import Snapshot
@@ -20,8 +21,10 @@ _MOST_NAMED = 4
 class StepSections:
     """Each step is shown once, in the first section that takes it."""
 
-    def __init__(self, snapshot: Snapshot, session: Session) -> None:
+    def __init__(self, snapshot: Snapshot, session: Session, *, is_recent: bool = False) -> None:
+        """`is_recent` if nobody asked for this session, and it is only the latest."""
         self._snapshot, self._session = snapshot, session
+        self._sound = partial(Section, is_recent=is_recent)
         self._taken = {session.root.id}
         self._latest_first = [node for node in session.nodes if not node.superseded][::-1]
         self.told: set[str] = set()
@@ -34,7 +37,7 @@ class StepSections:
             mark = " (outdated: finalize again)" if answer.outdated else ""
             yield Section("the answer", "", rank, [Item(f"Final answer{mark}: ", answer.text)])
         standing = self._take(lambda node: node.kind == "conclusion" and not node.stale)
-        yield Section("conclusions", "## Standing conclusions", rank, standing, depth=4)
+        yield self._sound("conclusions", "## Standing conclusions", rank, standing, depth=4)
         yield Section("next actions", "", rank, list(self._next_actions()))
         in_order = premises_first(session, session.stale())
         # If not all fit: the first to re-check, conclusions, and then the next to re-check.
@@ -45,22 +48,22 @@ class StepSections:
         places = {node.slot: place for place, node in enumerate(in_order)}
         items = self._items(stale, place=lambda node: places[node.slot])
         heading = f"## Stale ({len(stale):,}): revise_step or confirm_step each, in this order"
-        yield Section("stale steps", heading, rank, items)
+        yield Section("stale steps", heading, rank, items, stale_call="get_session")
 
     def open_ends(self) -> Iterator[Section]:
         leaves = {node.id for node in self._session.leaves()}
         unanswered = self._take(lambda node: node.id in leaves and node.kind == "subproblem")
-        yield Section("subproblems", "## Subproblems not yet begun", Rank.USEFUL, unanswered)
+        yield self._sound("subproblems", "## Subproblems not yet begun", Rank.USEFUL, unanswered)
         tips = self._take(lambda node: node.id in leaves)
         heading = "## Open branches (nothing builds on these yet)"
-        yield Section("open branches", heading, Rank.USEFUL, tips)
+        yield self._sound("open branches", heading, Rank.USEFUL, tips)
 
     def rest(self) -> Iterator[Section]:
         # First those that most of the steps above rest on, and then the latest.
         above = (node for node in self._latest_first if node.id in self._taken)
         uses = Counter(support for node in above for support in node.supports)
         others = self._items(sorted(self._latest_first, key=lambda node: -uses[node.id]))
-        yield Section("other steps", "## Other steps (<- rests on)", Rank.DETAIL, others)
+        yield self._sound("other steps", "## Other steps (<- rests on)", Rank.DETAIL, others)
 
     def _take(self, wanted: Callable[[Node], bool]) -> Items:
         return self._items(node for node in self._latest_first if wanted(node))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain, takewhile, zip_longest
 from typing import NamedTuple
@@ -93,14 +94,18 @@ class WorkSections:
         self._taken.update(str(ref) for ref, _ in steps)
         items = Items(lambda one: _stale_step_item(grounds, *one), steps)
         heading = "## Stale steps beneath them: revise_step or confirm_step each, in this order"
-        yield Section("steps beneath", heading, Rank.USEFUL, items, is_sample=is_sample)
+        yield Section(
+            "steps beneath", heading, Rank.USEFUL, items, is_sample=is_sample, stale_call="why"
+        )
         heading = "## Stale tasks (if one still applies, give it a current basedOn: update_tasks)"
-        yield self._tasks("stale tasks", heading, rank, tasks)
+        section = self._tasks("stale tasks", heading, rank, tasks)
+        yield replace(section, stale_call="list_tasks {stale:true}")
         self._taken.update(task.id for task in tasks)
         heading = (
             "## Stale facts (remember its fact:ID if it holds, or a new text that replaces it)"
         )
-        yield self._facts("stale facts", heading, rank, facts)
+        section = self._facts("stale facts", heading, rank, facts)
+        yield replace(section, stale_call="memory_query {stale:true}")
 
     def in_focus(self) -> Section:
         fresh = [one for one in self._focus.values() if one.ref not in self._taken]
@@ -127,8 +132,7 @@ class WorkSections:
     def recent_facts(self) -> Section:
         recent = self._memory.recent_facts(self._room // _ROOM_FOR_A_FACT)
         section = self._facts("recent facts", "## Recent facts, latest first", Rank.USEFUL, recent)
-        section.is_sample = True
-        return section
+        return replace(section, is_sample=True, is_recent=True)
 
     @cached_property
     def _related(self) -> list[Fact]:

@@ -172,6 +172,30 @@ def test_a_crowded_project_keeps_to_the_budget_and_counts_what_is_left_out(store
     left = answer.data["leftOut"]
     assert shown + left["stale facts"] + left.get("pinned facts", 0) == 300
     assert tokens < 1_500 or "pinned facts" not in left
+    last = answer.data["briefing"].splitlines()[-1]
+    total = left["stale facts"] + left["stale tasks"]
+    assert f"stale facts ({left['stale facts']}: memory_query" in last or f"{total} stale" in last
+
+
+def test_nothing_merely_recent_is_shown_while_something_stale_is_left_out(store):
+    old = fact(store, "We run version 4")
+    claims = [{"text": f"Option {n} is on" + ", always" * 9, "basedOn": [old]} for n in range(25)]
+    store.call("remember", facts=claims)
+    fact(store, "RECENT: version 5", replaces=[old])
+    decide(store, "RECENT question", "yes")
+    Graph(store, "Under way").add("RECENT step", "n1", type="conclusion")
+    store.call("plan_tasks", tasks=[{"description": "Ready work"}])
+    outcomes = set()
+    for tokens in range(400, 1_500, 37):
+        text = store.call("resume", maxTokens=tokens)["briefing"]
+        missing = 25 - text.count("[stale")
+        assert "Ready work" in text
+        if missing:
+            assert "RECENT" not in text
+            assert f"stale facts ({missing}: memory_query {{stale:true}})" in text
+        outcomes.add((bool(missing), text.count("RECENT")))
+    assert {(True, 0), (False, 3)} <= outcomes
+    assert store.call("memory_query", stale=True)["count"] == 25
 
 
 def test_a_fact_that_a_later_one_seems_to_overtake_is_marked_without_a_query(store):
