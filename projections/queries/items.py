@@ -23,4 +23,6 @@ def explain_task(snapshot: Snapshot, project: str, given: str) -> Explanation:
     task = find_task(board := board_at(snapshot, project), given, "taskId")
     subject = f"Task {task.id} ({one_line(task.description)})"
     found = explain(snapshot, subject, task.based_on, board.unsound)
+    if task.cancelled:  # what changed beneath it is still told, for whoever would reopen it
+        found = structs.replace(found, stale=False, status=task.status)
     return structs.replace(found, anchors=CodeUnder(snapshot, unchanged=True).task(task))

@@ -54,7 +54,7 @@ class Subject(NamedTuple):
 
 
 def stale_work(snapshot: Snapshot, project: str, *, done: bool = False) -> list[StaleItem]:
-    """The stale facts, and then the stale tasks that are open or, with `done`, all of them."""
+    """The stale facts, and then the stale tasks that are open or, with `done`, also done."""
     code = CodeUnder(snapshot)
     return [_item(snapshot, code, one) for one in work_subjects(snapshot, project, done=done)]
 

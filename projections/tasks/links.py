@@ -12,7 +12,9 @@ class Tasks(Dependent):
 
     def resting_on(self, state: Board, key: str, ref: str, seen: set[str]) -> Iterator[Resting]:
         for task in state.resting_on(ref):
-            yield Resting("task", task.id, task.description, task.based_on)
+            yield Resting(
+                "task", task.id, task.description, task.based_on, listed=not task.cancelled
+            )
 
 
 LINKS = Tasks()

@@ -248,7 +248,10 @@ def _change(call: Call, task: Task, change: TaskUpdated, note: str, agent: str |
         warn_if_stale(call, board, board[task.id])
     elif change.status == "cancelled":
         _cancel_subtasks(call, board, board[task.id], agent)
-    elif task.cancelled and change.status is None:
+    elif task.cancelled and change.status:
+        # Nothing that changed while it was cancelled has named it.
+        warn_if_stale(call, board, board[task.id])
+    elif task.cancelled:
         call.warn(f"{named(task)} was cancelled{_because(task)}.")
     return board[task.id]
 

@@ -240,8 +240,8 @@ class Board(Struct, frozen=True):
         return [task for task in self._linked(self.citers.get(ref)) if ref in task.based_on]
 
     def stale_because(self, task: Task) -> list[str]:
-        """Its grounds that have changed or are stale."""
-        return [ref for ref in task.based_on if ref in self.unsound]
+        """Its grounds that have changed or are stale. Nobody has to re-check a cancelled task."""
+        return [] if task.cancelled else [ref for ref in task.based_on if ref in self.unsound]
 
     def is_stale(self, task: Task) -> bool:
         return bool(self.stale_because(task))
@@ -253,7 +253,7 @@ class Board(Struct, frozen=True):
 
     def stale(self) -> list[Task]:
         slots = {task.slot for ref in self.unsound for task in self.resting_on(ref)}
-        return [self.tasks[slot] for slot in sorted(slots)]
+        return list(filter(self.is_stale, (self.tasks[slot] for slot in sorted(slots))))
 
     def _held_up_by_family(self, task: Task) -> Iterator[Task]:
         for slot in unlinked(self.children.get(task.id)):

@@ -57,6 +57,16 @@ def test_other_stale_sessions_are_counted_here_and_listed_in_stale(store, dashbo
     assert heading.endswith("was revised: 1 task, 1 step")
 
 
+def test_a_cancelled_task_is_on_no_card_until_it_is_reopened(store, dashboard):
+    load = keep(store, "The peak is 50 orders a second")
+    task = plan(store, "Size the disk", basedOn=[load])
+    keep(store, "The peak is 900 orders a second", replaces=[load])
+    store.call("update_tasks", id=task, status="cancelled")
+    assert "Size the disk" not in dashboard.html("stale")
+    store.call("update_tasks", id=task, status="todo")
+    assert list(cards(dashboard.html("stale"))) == ["A fact was replaced: 1 task"]
+
+
 def test_stale_lists_what_check_does_and_follows_each_write(store, dashboard, monkeypatch):
     monkeypatch.setattr("thoughtlog.adapters.dashboard.pages.stale.MOST_ROWS", 100)
     session = sample_sessions.queue_choice(store)

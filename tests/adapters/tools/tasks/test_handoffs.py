@@ -174,3 +174,23 @@ def test_a_merge_of_projects_and_a_redaction_keep_the_handoff(connect, cli):
     assert done.code == 0, done.err
     assert re.sub(r"\[redacted-[^]]+]", "hunter22", after := json.dumps(tasks(store))) == before
     assert "hunter22" not in after
+
+
+@pytest.mark.parametrize("status", ["todo", "in-progress", "blocked"])
+def test_a_cancelled_task_is_not_stale_until_it_is_reopened(store, status):
+    old = store.call("remember", text="We run Postgres 14")["facts"][0]["id"]
+    dropped, done = plan(store, *[{"description": "Upsert", "basedOn": [old]}] * 2)
+    update(store, dropped, status="cancelled")
+    store.call("complete_task", id=done)
+    replaced = store.call("remember", text="We run Postgres 16", replaces=[old])
+    assert replaced["affected"]["tasks"] == [done]
+    assert [one.get("stale") for one in tasks(store)] == [None, True]
+    assert [one["id"] for one in tasks(store, stale=True)] == [done]
+    why = store.call("why", taskId=dropped)
+    assert (why["stale"], why["status"], why["staleBecause"]) == (
+        False,
+        "cancelled",
+        [f"fact:{old}"],
+    )
+    assert "is stale" in warnings(store, dropped, status=status)
+    assert [one["id"] for one in tasks(store, stale=True)] == [dropped, done]
