@@ -2,11 +2,13 @@
 
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from thoughtlog.adapters.workspace.files import LARGEST_FILE, Files, Source
+from thoughtlog.adapters.workspace.index import Index
 from thoughtlog.adapters.workspace.outline import Outline, Scope
 from thoughtlog.kernel import Refusal
 from thoughtlog.kernel.wording import counted, listed, nearest, quoted
@@ -46,12 +48,26 @@ def relative_path(root: Path, given: str) -> str | None:
     return real.relative_to(root).as_posix() if real.is_relative_to(root) else None
 
 
+def imported(
+    files: Files, index: Index, source: Source, name: str
+) -> Iterator[tuple[Source, Scope]]:
+    """The symbols that a name may mean, in the files whose modules `source` mentions."""
+    head = name.partition(".")[0]
+    for path in index.holding(head, head):
+        module = re.escape(path.rpartition("/")[2].partition(".")[0]).encode()
+        if re.search(rb"\b%b\b" % module, source.data or b""):
+            home = files.source(path)
+            if home and home.outline and home.outline.is_code:
+                yield from ((home, scope) for scope in home.outline.named(name))
+
+
 class Citation:
     """One reference, and the ways to refuse it."""
 
-    def __init__(self, root: Path, files: Files, ref: str, field: str) -> None:
+    def __init__(self, root: Path, files: Files, index: Index, ref: str, field: str) -> None:
         self._root = root
         self._files = files
+        self._index = index
         self._ref = ref
         self._field = field
 
@@ -71,7 +87,7 @@ class Citation:
         if source.outline is None:
             raise self._refusal("unknown_symbol", "is in a binary file. Cite the whole file")
         if lines is None:
-            scope = self._symbol(source.outline, part[2].strip(), source.path)
+            scope = self._symbol(source.outline, part[2].strip(), source)
             return replace(anchor_at(source, scope, commit), cited=True, length=len(scope.tokens))
         first, last = sorted((int(lines[2]), int(lines[3] or lines[2])))
         count = len((source.data or b"").splitlines())
@@ -121,7 +137,7 @@ class Citation:
         advice = f"Did you mean {quoted(found[0], 200)}?" if found else "Give a path from its root"
         return f"is not a file in the workspace. {advice}"
 
-    def _symbol(self, outline: Outline, given: str, path: str) -> Scope:
+    def _symbol(self, outline: Outline, given: str, source: Source) -> Scope:
         name = re.sub(r"::|(?<=\w)#|\.prototype\.", ".", _SUBSCRIPT.sub(r".\1", given))
         scopes = outline.named(name)
         if not scopes or (len(scopes) > 1 and name in outline.keys):
@@ -131,8 +147,12 @@ class Citation:
         if scopes:
             names = listed([scope.name for scope in scopes], 8)
             raise self._refusal("ambiguous_symbol", f"could be any of {names}. Give the whole name")
+        lines = f"Lines are cited as {source.path}:40-60"
+        if advice := self._if_only_used(outline, name, source):
+            cause = f"is only imported or used in that file. {advice} {lines}"
+            raise self._refusal("unknown_symbol", cause)
         if not (known := outline.scopes(with_keys=True)):
-            cause = f"is in a file without symbols. Cite the file, or lines as {path}:40-60"
+            cause = f"is in a file without symbols. Cite the file, or lines as {source.path}:40-60"
             raise self._refusal("unknown_symbol", cause)
         by_last_name = {each.rpartition(".")[2]: each for each in known}
         near = nearest(name, known) or by_last_name.get(
@@ -140,8 +160,21 @@ class Citation:
         )
         advice = f"Did you mean {quoted(near)}?" if near else f"It has {listed([*known], 8)}."
         unparsed = ", which has syntax errors" if outline.syntax_errors else ""
-        cause = f"is not defined in that file{unparsed}. {advice} Lines are cited as {path}:40-60"
+        cause = f"is not defined in that file{unparsed}. {advice} {lines}"
         raise self._refusal("unknown_symbol", cause)
+
+    def _if_only_used(self, outline: Outline, name: str, source: Source) -> str:
+        """What to cite instead. Empty if the name may be a slip, or hidden by syntax errors."""
+        (head, *members), tokens = name.split("."), outline.tokens
+        defined = {part for each in outline.scopes(with_keys=True) for part in each.split(".")}
+        if not outline.is_code or outline.syntax_errors or head in defined or head not in tokens:
+            return ""
+        if (at := tokens.index(head)) > 1 and tokens[at - 1] in ("as", ":"):
+            head = tokens[at - 2]  # it is imported under another name
+        homes = imported(self._files, self._index, source, ".".join((head, *members)))
+        if refs := [f"file:{home.path}#{scope.name}" for home, scope in homes]:
+            return f"That name is defined at {listed(refs, 3)}."
+        return "" if members and members[-1] in defined else "Cite the symbol that uses it."
 
     def _refusal(self, code: str, cause: str) -> Refusal:
         stop = "" if cause.endswith("?") else "."

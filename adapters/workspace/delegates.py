@@ -7,11 +7,11 @@ from keyword import iskeyword
 
 from msgspec.structs import replace
 
-from thoughtlog.adapters.workspace.cited import anchor_at
+from thoughtlog.adapters.workspace.cited import anchor_at, imported
 from thoughtlog.adapters.workspace.files import Files, Source
 from thoughtlog.adapters.workspace.grammars import is_python
 from thoughtlog.adapters.workspace.index import Index
-from thoughtlog.adapters.workspace.outline import Scope
+from thoughtlog.adapters.workspace.outline import STRING, Scope
 from thoughtlog.projections.anchors.shapes import Anchor, Term
 
 _MOST_TOKENS = 100
@@ -19,10 +19,17 @@ _MOST_DELEGATES = 3
 _NAME = re.compile(r"[^\W\d]\w{3,}|[A-Z]{3}")
 _NOT_USES = frozenset({".", "?.", "->", "::", "@", "def", "function", "raise", "throw"})
 _BINDERS = frozenset({"for", "as", "const", "let", "var"})
+# Over a function's tokens, joined by spaces: its whole body is one call of a member.
+_FORWARDS = re.compile(
+    r"(?:(?P<brace>\{)|:|=>) (?:return )?(?:await )?(?P<root>\w+)"
+    r"(?P<path>(?: (?:\??\.|->) #?\w+| \[ \S+ \])*) (?:\??\.|->) (?P<member>#?\w+)"
+    r" \( [^(){}]*\)(?: /await\w*)?"
+    r"(?(brace) \}(?: /block| /arrow_function)?| /(?:block|lambda|arrow_function))$"
+)
 
 
 def delegates_of(files: Files, index: Index, cited: Anchor) -> tuple[Anchor, ...]:
-    """Found anchors for what it uses by a bare name, from its own file or one that it imports."""
+    """Found anchors for the member that it forwards to, and for what it uses by a bare name."""
     source = files.source(cited.path)
     outline = source.outline if source else None
     scope = outline.get(cited.symbol, cited.is_key) if outline and outline.is_code else None
@@ -30,6 +37,9 @@ def delegates_of(files: Files, index: Index, cited: Anchor) -> tuple[Anchor, ...
         return ()
 
     def found() -> Iterator[Anchor]:
+        if member := _forwarded_to(scope):
+            anchor, name = anchor_at(source, member, files.commit()), member.name.rpartition(".")[2]
+            yield replace(anchor, named_symbol=name, called=True)
         for name, is_called in _used(scope).items():
             homes = list(_homes(files, index, source, scope, name))
             # A class that is only named, as in `isinstance`, does none of the work.
@@ -37,6 +47,27 @@ def delegates_of(files: Files, index: Index, cited: Anchor) -> tuple[Anchor, ...
                 yield replace(anchor_at(*homes[0], files.commit()), named_symbol=name, called=True)
 
     return tuple(islice(found(), _MOST_DELEGATES))
+
+
+def _forwarded_to(scope: Scope) -> Scope | None:
+    """The file's one member of that name, if all that a function does is call it."""
+    text = " ".join(STRING if token.startswith(STRING) else token for token in scope.tokens)
+    if scope.is_type or not (call := _FORWARDS.search(text)):
+        return None
+
+    def members(name: str) -> list[Scope]:
+        return [
+            one for one in scope.outline.namesakes(name) if one is not scope and "." in one.name
+        ]
+
+    # It must be called on `this`, a parameter or a field: `path.join` is no member of this file.
+    root, found = call["root"], members(call["member"])
+    is_ours = root == "this" or root in text[: call.start()].split() or members(root)
+    if not is_ours or len(found) != 1:
+        return None
+    # `self._items.get` is hardly the `get` of the same class.
+    is_sibling = found[0].name.rpartition(".")[0] == scope.name.rpartition(".")[0]
+    return None if is_sibling and (call["path"] or members(root)) else found[0]
 
 
 def _is_type(scope: Scope) -> bool:
@@ -74,9 +105,4 @@ def _homes(
     if own := sibling or symbols.get(name):
         yield source, own
     elif user.outline.tokens.count(name) > user.tokens.count(name):  # else nothing imports it
-        for path in index.holding(name, name):
-            module = re.escape(path.rpartition("/")[2].partition(".")[0]).encode()
-            if re.search(rb"\b%b\b" % module, source.data or b""):
-                home = files.source(path)
-                if home and home.outline and home.outline.is_code and name in home.outline.symbols:
-                    yield home, home.outline.symbols[name]
+        yield from (one for one in imported(files, index, source, name) if one[1].name == name)

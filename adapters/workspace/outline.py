@@ -133,6 +133,16 @@ class Scope:
     def tokens(self) -> list[str]:
         return [token for start, end in self.spans for token in self.outline.tokens[start:end]]
 
+    @property
+    def parts(self) -> list["Scope"]:
+        """A symbol's members and keys, but for those written outside it, such as Go's methods."""
+        return [
+            part
+            for name, part in self.outline.scopes(with_keys=True).items()
+            if name.startswith(f"{self.name}.")
+            if all(any(a <= start and end <= z for a, z in self.spans) for start, end in part.spans)
+        ]
+
     @cached_property
     def digest(self) -> str:
         """It leaves out the symbol's own name, so that a renamed one can be recognised."""

@@ -57,6 +57,7 @@ _NAME_FIELDS = ("name", "left", "pattern", "key", "property", "declarator")
 _NAME = re.compile(r"[#~]?[^\W\d][\w$]*|\$[\w$]*")
 _QUALIFIED = re.compile(r"[\w$#~]+(?:(?:\.|::)[\w$#~]+)*")
 _NO_QUALIFIER = frozenset({"module", "exports", "prototype", "this"})
+_DEFINERS = [["Object", ".", name] for name in ("assign", "defineProperties", "defineProperty")]
 _GENERIC_SIGNATURE = re.compile(rb"^([ \t]+)(?=<)", re.MULTILINE)
 _ESCAPE = re.compile(r"\\(?:[\"']|x\w\w|u\w{4}|U\w{8}|N\{[^}]*\}|.)")
 
@@ -76,6 +77,10 @@ def outline_of(path: str, data: bytes, word: str = "") -> Outline:
             reader.read([root], "")
     except RecursionError:
         return text_outline(path, text)
+    # A key that a literal gives that name keeps its span, and so its digest.
+    reader.outline.keys |= {
+        n: one for n, one in reader.added.items() if n not in reader.outline.keys
+    }
     if is_python(path) and not root.has_error:
         imports = (node.text or b"" for node in root.children if node.type in _IMPORTS)
         for statement in imports:
@@ -100,6 +105,8 @@ def _parsed(grammar: Grammar, source: bytes) -> tuple[bytes, "Node"]:
 class _Reader:
     def __init__(self, grammar: Grammar, source: bytes, has_error: bool) -> None:
         self.outline = Outline(is_code=True)
+        self.added: dict[str, Scope] = {}
+        """The members that `Object.assign` and the like give to an object, under its name."""
         self._grammar = grammar
         self._defining = grammar.definitions | grammar.variables
         self._noted = self._defining | _NOTED
@@ -130,6 +137,8 @@ class _Reader:
                     continue
                 elif kind in self._noted:
                     self._branch(node, kind, parent)
+                elif kind == "arguments" and self._tokens[-3:] in _DEFINERS:
+                    self._definer(node)
                 else:
                     self.read(node.children, kind)
             elif kind in _RESPELT:
@@ -214,6 +223,32 @@ class _Reader:
         if key and not (name and ".".join(self._holder) == ".".join(self._owner)):
             self._note(self.outline.keys, self._holder, node, start)
         self._owner, self._holder, self._in_function = owner, holder, in_function
+
+    def _definer(self, arguments: "Node") -> None:
+        """Reads those of `Object.assign(A.prototype, {b: …})` or the like, and notes `A.b`."""
+        start, is_single = len(self._tokens), self._tokens[-1] == "defineProperty"
+        given = [one for one in arguments.named_children if one.type not in _SKIPPED]
+        target = self._text(given[0]) if given else ""
+        is_local = self._in_function and not target.endswith(".prototype")
+        owner = [part for part in target.split(".") if part not in _NO_QUALIFIER]
+        if is_local or not (owner and given[1:] and _QUALIFIED.fullmatch(target)):
+            self.read(arguments.children, "arguments")
+            return
+
+        def note(named: "Node | None", node: "Node", start: int) -> None:
+            if named and _NAME.fullmatch(name := self._text(named).strip("\"'")):
+                self._note(self.added, (*owner, name), node, start)
+
+        for argument in arguments.children:
+            if is_single or argument.type != "object":
+                self.read([argument], "arguments")
+                continue
+            for entry in argument.children:
+                start = len(self._tokens)
+                self.read([entry], "object")
+                note(_name(entry) or entry, entry, start)
+        if is_single and given[1].type == "string":
+            note(given[1], arguments, start)
 
     def _is_only_a_hint(self, node: "Node") -> bool:
         """A decorator such as a web route may act on it, as may whatever reads its `Annotated`."""

@@ -25,6 +25,7 @@ _MOST_CHANGED = 300
 _MOST_COMMITS = 4
 _PAST_FILES_KEPT = 16
 _FEWEST_TELLING_TOKENS = 12
+_DECLARATIONS = (".d.ts", ".d.mts", ".d.cts", ".pyi")
 _COMMON_NAMES = ("__init__.", "index.", "main.", "mod.", "package.", "README")
 
 
@@ -331,8 +332,8 @@ def _compared(anchor: Anchor, path: str, change: State, line: int, symbol: str =
 def _in_place(anchor: Anchor, change: State, line: int) -> Verdict:
     if change == "unchanged":
         return Verdict(change, "", anchor.path, line)
-    if change == "retyped":
-        return Verdict(change, f"{_subject(anchor)} has other type hints", anchor.path, line)
+    if change == "retyped" or _is_only_declared(anchor):
+        return Verdict("retyped", f"{_subject(anchor)} has other type hints", anchor.path, line)
     state: State = "broken" if anchor.cited else "edited"
     return Verdict(state, f"{_subject(anchor)} was edited", anchor.path, line)
 
@@ -356,6 +357,15 @@ def _arrived(anchor: Anchor, source: Source) -> Verdict | None:
 def _is_loose(anchor: Anchor) -> bool:
     """Whether the text names only an identifier or a value, and not where that is."""
     return not (anchor.cited or anchor.symbol or anchor.named_path)
+
+
+def _is_only_declared(anchor: Anchor) -> bool:
+    """Whether the text names a member, but neither the type nor the stub file that declares it.
+
+    It is then about behaviour, which no edit there changes. The name's removal still tells.
+    """
+    is_bare = anchor.named_symbol not in ("", anchor.symbol) and "." not in anchor.named_symbol
+    return is_bare and not anchor.named_path and anchor.path.endswith(_DECLARATIONS)
 
 
 def _subject(anchor: Anchor) -> str:

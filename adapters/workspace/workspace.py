@@ -51,8 +51,8 @@ class Workspace:
 
     def cite(self, ref: str, field: str = "basedOn", commit: str | None = None) -> Anchor:
         """The anchor of a `file:` reference or a bare path, now or as of a commit."""
-        files = self._past(commit)[0] if commit else self._files
-        return self._signed(Citation(self.root, files, ref, field).anchor())
+        files, index = self._past(commit) if commit else (self._files, self._index)
+        return self._signed(Citation(self.root, files, index, ref, field).anchor())
 
     def find(self, text: str, commit: str | None = None) -> tuple[Anchor, ...]:
         """The anchors of what a text names, now or as of a commit."""
@@ -78,11 +78,9 @@ class Workspace:
             if not lines:
                 raise Refusal("unknown_lines", f"The lines of {anchor.ref} are gone.")
             today = structs.replace(today, line=lines.start + 1, last_line=lines.stop)
-        names = (
-            source.outline.scopes(with_keys=True) if source.outline and not anchor.last_line else ()
-        )
-        inside = [name for name in names if not today.symbol or name.startswith(f"{today.symbol}.")]
-        return Place(today.ref, tuple(structs.replace(today, symbol=name).ref for name in inside))
+        if today.symbol or today.last_line:
+            return Place(today.ref, len(scope.parts) if scope and today.symbol else 0)
+        return Place(today.ref, len(source.outline.scopes(with_keys=True)) if source.outline else 0)
 
     def owns(self, anchor: Anchor) -> bool:
         """False if it is known to be about another repository's code."""

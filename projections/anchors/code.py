@@ -10,8 +10,8 @@ from thoughtlog.projections.provenance.stating import Statements
 
 class Place(NamedTuple):
     ref: str
-    parts: tuple[str, ...] = ()
-    """The references of the members and keys in it."""
+    parts: int = 0
+    """How many members and keys lie inside it."""
 
 
 class Code(Protocol):

@@ -71,9 +71,10 @@ class CodeLinks(Ground):
         except Refusal:
             call.warn(f"It no longer rests on {old.ref}, because {verdict.cause}.")
             return None
-        is_large = old.length > _MANY_TOKENS or len(place.parts) >= _MANY_PARTS
+        is_large = old.length > _MANY_TOKENS or place.parts >= _MANY_PARTS
         if verdict.broken and (is_large or not (old.symbol or old.last_line)):
-            part = f"a part, such as {place.parts[0]}, or " if place.parts else ""
+            form = f"{place.ref}{'.' if old.symbol else '#'}<name>"
+            part = f"only the part that matters, as {form}, or " if place.parts else ""
             lines = f"lines, as {KIND}:{verdict.path or old.path}:40-60"
             call.warn(f"Any edit in {place.ref} raises this alarm. Give as basedOn {part}{lines}.")
         return renewed
