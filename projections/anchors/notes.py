@@ -40,11 +40,12 @@ class CodeNotes:
         if not (self._view and self):
             return ()
         names = [name for owner in owners for name in self._view.anchors.found.get(owner, ())]
+        found = set(names)
         for ref in refs:
             names += [own] if (own := id_in(ref)) else self._broken_under(Reference.parse(ref))
         checked = self._view.lens.today if self._unchanged else {}
         names = [name for name in names if name in self._verdicts or name in checked]
-        notes = [self._note(self._view, name) for name in names]
+        notes = [self._note(self._view, name, name in found) for name in names]
         first: dict[str, CodeNote] = {}
         for note in sorted(notes, key=lambda note: (note.state != "broken", not note.cause)):
             first.setdefault(note.ref, note)  # several texts may name one place
@@ -73,7 +74,7 @@ class CodeNotes:
             self._broken[ref] = distinct([*own, *beneath])[:_MOST_BENEATH]
         return self._broken[start]
 
-    def _note(self, view: CheckoutView, name: str) -> CodeNote:
+    def _note(self, view: CheckoutView, name: str, is_own: bool) -> CodeNote:
         verdict, today = view.anchors.verdict(name), view.lens.today.get(name)
         if (
             today
@@ -83,12 +84,23 @@ class CodeNotes:
         ):
             verdict = today
         note = note_of(anchor := view.anchors.by_id[name], verdict)
-        return structs.replace(note, diff=_diff(anchor, verdict)) if self._unchanged else note
+        if not (self._unchanged and verdict.cause):
+            return note
+        cause = _tie(anchor) + note.cause if is_own else note.cause
+        return structs.replace(note, cause=cause, diff=_diff(anchor, verdict))
+
+
+def _tie(anchor: Anchor) -> str:
+    """Starts a cause with what an item has to do with code that it does not cite."""
+    if anchor.called:
+        return f"The cited code uses {anchor.named_symbol}: "
+    named = anchor.named_symbol or anchor.named_path or next((t.text for t in anchor.terms), "")
+    return f"The text names {named}: " if named else ""
 
 
 def _diff(anchor: Anchor, verdict: Verdict) -> str | None:
     """An anchor may have come from another store, so neither its path nor its commit is trusted."""
     paths = distinct(filter(None, (anchor.path, verdict.path)))
-    if verdict.cause and COMMIT.fullmatch(anchor.commit) and "".join(paths).isprintable():
+    if COMMIT.fullmatch(anchor.commit) and "".join(paths).isprintable():
         return shlex.join(["git", "diff", anchor.commit[:_SHORT_COMMIT], "--", *paths])
     return None

@@ -63,7 +63,9 @@ class Explanation(Result, frozen=True, omit_defaults=True):
             is_known = all(change.status != MISSING for change in self.changes)
             word = "Superseded" if only_steps and is_known else "Changed"
             lines.append(f"{word} beneath it: {listed(self.stale_because, 10_000)}.")
-        lines += [f"{change.line}." for change in self.changes]
+        # An anchor's own note may start with what ties the subject to it.
+        fuller = {note.told.partition(": ")[2]: note.told for note in self.anchors}
+        lines += [f"{fuller.get(change.line, change.line)}." for change in self.changes]
         lines += [f"{note.told}." for note in self.anchors if note.state != "broken"]
         lines += distinct(f"See how: {note.diff}" for note in self.anchors if note.diff)
         lines.append(f"It rests on {', '.join(self.rests_on) or 'no step'}.")

@@ -208,6 +208,8 @@ def test_every_read_says_where_edited_and_moved_code_is_today(repo, agent):
             (why := agent.call("why", ref=fact)) | {"code": why["anchors"]},
         ]
         assert why["anchors"][0].pop("diff").startswith("git diff ")
+        tie, _, why["anchors"][0]["cause"] = why["anchors"][0]["cause"].partition(": ")
+        assert tie == "The text names Pool.acquire"
         assert len(shown) == 8
         [[note]] = {tuple(tuple(note.items()) for note in one["code"]) for one in shown}
         assert {bool(one.get("stale")) for one in shown} == {dict(note)["state"] == "broken"}

@@ -162,3 +162,66 @@ def test_renewing_the_citation_of_a_whole_file_advises_a_narrower_one(repo, agen
     repo.edit("timeout=30", "timeout=60")
     assert "warnings" not in agent.call("remember", text="It waits")
     assert "Any edit in file:src/db.py " in agent.call("remember", text="It pools")["warnings"][0]
+
+
+IMPLS = {
+    "py": "class Impl:\n  def run(self, a): return a\n",
+    "js": "function Impl () {}\nImpl.prototype.run = function (a) { return a }\n",
+    "go": "package a\nfunc (i *Impl) run(a int) int { return a }\n",
+    "rs": "impl Impl { fn run(&self, a: u8) -> u8 { a } }\n",
+    "java": "class Impl { int run(int a) { return a; } }\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text", "symbol", "forwards"),
+    [
+        ("js", "function x (a) { return this[kImpl].run(a) }", "x", True),
+        ("js", "const x = async (impl, ...a) => await impl.run(...a)", "x", True),
+        (
+            "py",
+            "class A:\n  def run(self, a):\n    'Doc'\n    return self._i.run(a)",
+            "A.run",
+            True,
+        ),
+        ("py", "class A(Impl):\n  async def x(self): await self.run('(')", "x", True),
+        ("go", "func (w *W) x(a int) int { return w.impl.run(a) }\n", "x", True),
+        ("rs", "impl W { fn x(&self) -> u8 { self.inner.run(1) } }", "x", True),
+        ("java", "class W { Impl i; int x() { return i.run(1); } }", "x", True),
+        ("js", "function x (a) { a += 1; return this.i.run(a) }", "x", False),
+        ("js", "function x (a) { if (a) { return this.i.run(a) } }", "x", False),
+        ("py", "def x(a):\n  if a: return a.run()", "x", False),
+        ("py", "def x(a): return a.run() + 1", "x", False),
+        ("py", "def x(a): return subprocess.run(a)", "x", False),
+        ("py", "  def x(self): return self._thread.run()", "x", False),
+        ("py", "class B:\n  def run(self): ...\ndef x(a): return a.run()", "x", False),
+    ],
+)
+def test_a_pure_forwarder_stands_for_the_member_it_calls(folder, suffix, text, symbol, forwards):
+    folder.write(f"a.{suffix}", IMPLS[suffix] + text)
+    found = folder.workspace.delegates(folder.workspace.cite(f"a.{suffix}#{symbol}"))
+    assert [one.symbol for one in found] == ["Impl.run"] * forwards
+
+
+def test_a_declared_member_that_a_text_only_mentions_is_retyped_until_it_goes(folder):
+    folder.write("a.d.ts", "interface RouteOptions {\n  onError?: Hook<A>\n}\n")
+    texts = ("onError runs once", "RouteOptions.onError is a hook", "a.d.ts types onError")
+    anchors = [folder.workspace.find(text)[0] for text in texts]
+    folder.edit("<A>", "<A, B>", "a.d.ts")
+    assert [folder.verdict(one).state for one in anchors] == ["retyped", "edited", "edited"]
+    folder.edit("onError", "onFault", "a.d.ts")
+    assert folder.verdict(anchors[0]).broken
+
+
+def test_why_says_what_ties_a_fact_to_code_that_it_does_not_cite(repo, agent):
+    repo.write("a.py", HELPERS + "digest = staticmethod(sha1)\n")
+    fact = keep(agent, "open_pool signs weakly", basedOn="a.py#digest")["id"]
+    repo.edit("hashlib.sha1", "hashlib.sha256", "a.py")
+    repo.edit("size=", "most=")
+    told = agent.text("why", ref=fact)
+    assert "The cited code uses sha1: sha1 in a.py was edited (line 8)." in told
+    assert "The text names open_pool: open_pool in src/db.py was edited" in told
+    repo.edit("def open_pool", "def connect")
+    told = agent.text("why", ref=fact)
+    assert "is stale" in told
+    assert "The text names open_pool: open_pool is no longer in src/db.py" in told
