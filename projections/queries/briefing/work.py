@@ -178,7 +178,8 @@ class WorkSections:
         notes = self._code.facts([one]) if one and not unsound else ()
         if any(map(is_edited_symbol, notes)):
             marks.append("its code was edited")
-        if later := self._overtaken_by(fact):
+        # A stale fact is to be checked anyway, and a guess would only distract.
+        if not unsound and (later := self._overtaken_by(fact)):
             marks.append(f"perhaps overtaken by fact:{later}")
         lead = [f"fact:{one.id}"] if one else []
         lead += [f"[{', '.join(marks)}]"] if marks else []

@@ -207,3 +207,12 @@ def test_a_fact_that_a_later_one_seems_to_overtake_is_marked_without_a_query(sto
     assert [line.partition(" We use")[0] for line in marked] == [
         f"- fact:{old['id']} [perhaps overtaken by fact:{new['id']}]"
     ]
+
+
+def test_a_stale_fact_is_not_also_guessed_to_be_overtaken(store):
+    ground = fact(store, "We run version 4")
+    old = fact(store, "The queue holds 10 jobs", basedOn=[ground])
+    fact(store, "The queue now holds 50 jobs")
+    assert f"{old} [perhaps overtaken" in store.call("resume")["briefing"]
+    fact(store, "We run version 5", replaces=[ground])
+    assert f"{old} [stale] " in store.call("resume")["briefing"]
