@@ -10,8 +10,9 @@ from rapidfuzz.distance import LCSseq
 from thoughtlog.adapters.workspace.cited import relative_path
 from thoughtlog.adapters.workspace.files import LARGEST_FILE, Files, Source
 from thoughtlog.adapters.workspace.git import Git
+from thoughtlog.adapters.workspace.judging import scope_today
 from thoughtlog.adapters.workspace.outline import Scope
-from thoughtlog.adapters.workspace.verdicts import Checker, scope_today
+from thoughtlog.adapters.workspace.verdicts import Checker
 from thoughtlog.projections.anchors.shapes import COMMIT, Anchor, Verdict
 
 MOST_LINES = 80

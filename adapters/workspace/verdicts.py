@@ -14,9 +14,19 @@ from thoughtlog.adapters.workspace.files import Files, Source
 from thoughtlog.adapters.workspace.git import Git
 from thoughtlog.adapters.workspace.grammars import grammar_of
 from thoughtlog.adapters.workspace.index import Index
-from thoughtlog.adapters.workspace.outline import STRING, Scope, digest, is_prose
-from thoughtlog.kernel.wording import listed, nearest, quoted
-from thoughtlog.projections.anchors.shapes import Anchor, State, Term, Verdict
+from thoughtlog.adapters.workspace.judging import (
+    FEWEST_TELLING_TOKENS,
+    arrived,
+    change_in,
+    compared,
+    in_place,
+    is_loose,
+    judge,
+    subject_of,
+)
+from thoughtlog.adapters.workspace.outline import STRING, digest, is_prose
+from thoughtlog.kernel.wording import nearest
+from thoughtlog.projections.anchors.shapes import Anchor, State, Verdict
 
 _MOST_REMEMBERED = 100_000
 _SEARCH_SECONDS = 1.0
@@ -24,9 +34,6 @@ _SEARCH_SECONDS = 1.0
 _MOST_CHANGED = 300
 _MOST_COMMITS = 4
 _PAST_FILES_KEPT = 16
-_FEWEST_TELLING_TOKENS = 12
-_DECLARATIONS = (".d.ts", ".d.mts", ".d.cts", ".pyi")
-_COMMON_NAMES = ("__init__.", "index.", "main.", "mod.", "package.", "README")
 
 
 class _Remembered(NamedTuple):
@@ -100,15 +107,15 @@ class _Check:
             return None
         key = digest(msgpack.encode((anchor, source.file_digest)))
         if kept := self._checker.cache.verdict(key):
-            return _in_place(anchor, cast(State, kept[0]), kept[1])
-        verdict = _judge(anchor, source)
+            return in_place(anchor, cast(State, kept[0]), kept[1])
+        verdict = judge(anchor, source)
         if verdict and verdict.state in ("unchanged", "retyped", "edited"):
             self.worth_keeping.append((key, verdict.state, verdict.line))
         if verdict and not verdict.broken:
             return verdict
         if self._is_unclear(anchor, source):
             return None
-        if verdict is None or _is_loose(anchor):
+        if verdict is None or is_loose(anchor):
             return self._elsewhere(anchor) or verdict or self._lost(anchor, source)
         return verdict
 
@@ -138,7 +145,7 @@ class _Check:
         found = [
             verdict
             for source in self._candidates(anchor)
-            if (verdict := _arrived(anchor, source)) and not self._was_there(anchor, source.path)
+            if (verdict := arrived(anchor, source)) and not self._was_there(anchor, source.path)
         ]
         name = anchor.path.rpartition("/")[2]
         if len(found) > 1:
@@ -149,7 +156,7 @@ class _Check:
         """No file has it under its name. A base class may, or its code may have another name."""
         outline = source.outline if source else None
         if source and not (anchor.symbol and outline):
-            return Verdict("broken", f"{_subject(anchor)} changed", anchor.path, anchor.line)
+            return Verdict("broken", f"{subject_of(anchor)} changed", anchor.path, anchor.line)
         cause = f"{anchor.symbol} is no longer in {anchor.path}"
         gone = Verdict("broken", cause if source else f"{anchor.path} is gone")
         if not anchor.symbol:
@@ -169,7 +176,7 @@ class _Check:
         same = [
             (home, scope)
             for home, scope in dict.fromkeys((*own, *namesakes))
-            if _change(anchor, scope) != "edited" and len(scope.tokens) >= _FEWEST_TELLING_TOKENS
+            if change_in(anchor, scope) != "edited" and len(scope.tokens) >= FEWEST_TELLING_TOKENS
             if not self._had(anchor, home.path, scope.name)
         ]
         if len(same) == 1:
@@ -198,8 +205,8 @@ class _Check:
         home, scope = found[0]
         if self._had(anchor, home.path, scope.name):
             return None
-        change = _change(anchor, scope)
-        verdict = _compared(anchor, home.path, change, scope.line, scope.name)
+        change = change_in(anchor, scope)
+        verdict = compared(anchor, home.path, change, scope.line, scope.name)
         # A text that names the class holds of the same code only, unless it also says where it is.
         if change == "edited" or anchor.named_path:
             return replace(verdict, state="broken")
@@ -237,7 +244,7 @@ class _Check:
     def _was_there(self, anchor: Anchor, path: str) -> bool:
         """Whether it is a namesake that the other file had all along."""
         then = self._past(anchor.commit, path)
-        return then is not None and _arrived(anchor, then) is not None
+        return then is not None and arrived(anchor, then) is not None
 
     def _had(self, anchor: Anchor, path: str, symbol: str) -> bool:
         """Whether that file had that symbol when the anchor was made."""
@@ -245,146 +252,6 @@ class _Check:
         return bool(then and then.outline and then.outline.get(symbol, anchor.is_key))
 
 
-def scope_today(anchor: Anchor, verdict: Verdict, source: Source) -> Scope | None:
-    """The symbol or the lines that a verdict points to, in the file that it names."""
-    if (outline := source.outline) is None:
-        return None
-    if anchor.last_line:
-        runs = outline.runs(anchor.length, anchor.checksum)
-        return next((r for r in runs if (r.line, r.digest) == (verdict.line, anchor.digest)), None)
-    if not anchor.symbol:
-        return None
-    name = anchor.symbol.rpartition(".")[2]
-    fitting = (
-        scope
-        for scope in outline.scopes(anchor.is_key).values()
-        if scope.line == verdict.line
-        if scope.name.rpartition(".")[2] == name or _change(anchor, scope) != "edited"
-    )
-    return outline.get(anchor.symbol, anchor.is_key) or next(fitting, None)
-
-
 def _source_at(git: Git, commit: str, path: str) -> Source | None:
     data = git.content_at(commit, path) if commit else None
     return None if data is None else Source(path, data)
-
-
-def _judge(anchor: Anchor, source: Source) -> Verdict | None:
-    """None if the symbol or the lines are not in that file."""
-    outline = source.outline
-    if outline is None:
-        if anchor.symbol or anchor.last_line or anchor.terms:
-            return None
-        change: State = "unchanged" if source.digest == anchor.digest else "edited"
-        return _compared(anchor, source.path, change, 0)
-    if anchor.last_line:
-        runs = outline.runs(anchor.length, anchor.checksum)
-        lines = [run.line for run in runs if run.digest == anchor.digest]
-        if not lines:
-            return None
-        line = min(lines, key=lambda line: abs(line - anchor.line))
-        if source.path == anchor.path and anchor.line <= line <= anchor.last_line:
-            return Verdict("unchanged", "", source.path, line)
-        return Verdict(
-            "moved", f"{_subject(anchor)} moved to {source.path}:{line}", source.path, line
-        )
-    scopes = [outline.whole]
-    if anchor.symbol:
-        exact = outline.get(anchor.symbol, anchor.is_key)
-        scopes = [exact] if exact else _rehoused(anchor, outline.named(anchor.named_symbol))
-    if len(scopes) != 1:
-        return None
-    scope = scopes[0]
-    if missing := [term for term in anchor.terms if not scope.holds(term)]:
-        return Verdict("broken", _lacks(anchor, missing), source.path, scope.line)
-    return _compared(anchor, source.path, _change(anchor, scope), scope.line, scope.name)
-
-
-def _change(anchor: Anchor, scope: Scope) -> State:
-    if scope.digest == anchor.digest:
-        return "unchanged"
-    untyped = anchor.untyped_digest or anchor.digest
-    is_retyped = anchor.symbol and (
-        scope.untyped_digest == untyped
-        or scope.runtime_digest == (anchor.runtime_digest or untyped)
-    )
-    return "retyped" if is_retyped else "edited"
-
-
-def _rehoused(anchor: Anchor, namesakes: list[Scope]) -> list[Scope]:
-    """A member whose class the text does not name may be in another class today."""
-    namesakes = namesakes if "." in anchor.symbol else []
-    return [scope for scope in namesakes if scope.digest == anchor.digest] or namesakes
-
-
-def _compared(anchor: Anchor, path: str, change: State, line: int, symbol: str = "") -> Verdict:
-    if (path, symbol) == (anchor.path, anchor.symbol):
-        return _in_place(anchor, change, line)
-    is_same = change != "edited"
-    cause = f"{_subject(anchor)} moved to {path if symbol == anchor.symbol else f'{path}#{symbol}'}"
-    left_its_file = bool(anchor.named_path) and not f"/{path}".endswith(f"/{anchor.named_path}")
-    if not (is_same or _is_loose(anchor)):
-        cause += " and was edited"
-    is_broken = left_its_file or (anchor.cited and not is_same)
-    return Verdict("broken" if is_broken else "moved", cause, path, line)
-
-
-def _in_place(anchor: Anchor, change: State, line: int) -> Verdict:
-    if change == "unchanged":
-        return Verdict(change, "", anchor.path, line)
-    if change == "retyped" or _is_only_declared(anchor):
-        return Verdict("retyped", f"{_subject(anchor)} has other type hints", anchor.path, line)
-    state: State = "broken" if anchor.cited else "edited"
-    return Verdict(state, f"{_subject(anchor)} was edited", anchor.path, line)
-
-
-def _arrived(anchor: Anchor, source: Source) -> Verdict | None:
-    """The verdict in another file, if what is there can be taken for the same code."""
-    if anchor.last_line and anchor.length < _FEWEST_TELLING_TOKENS:
-        return None
-    if not (anchor.symbol or anchor.last_line or _is_loose(anchor)):
-        name = anchor.path.rpartition("/")[2]
-        same_name = source.path.rpartition("/")[2] == name and not name.startswith(_COMMON_NAMES)
-        if source.outline and not source.outline.tokens:
-            return None
-        same_kind = source.path.rpartition(".")[2] == anchor.path.rpartition(".")[2]
-        if not (same_name or (same_kind and source.digest == anchor.digest)):
-            return None
-    verdict = _judge(anchor, source)
-    return None if verdict and verdict.broken and _is_loose(anchor) else verdict
-
-
-def _is_loose(anchor: Anchor) -> bool:
-    """Whether the text names only an identifier or a value, and not where that is."""
-    return not (anchor.cited or anchor.symbol or anchor.named_path)
-
-
-def _is_only_declared(anchor: Anchor) -> bool:
-    """Whether the text names a member, but neither the type nor the stub file that declares it.
-
-    It is then about behaviour, which no edit there changes. The name's removal still tells.
-    """
-    is_bare = anchor.named_symbol not in ("", anchor.symbol) and "." not in anchor.named_symbol
-    return is_bare and not anchor.named_path and anchor.path.endswith(_DECLARATIONS)
-
-
-def _subject(anchor: Anchor) -> str:
-    if anchor.symbol:
-        return f"{anchor.symbol} in {anchor.path}"
-    if anchor.terms and _is_loose(anchor):
-        return f"the code with {quoted(anchor.terms[0].text)} in {anchor.path}"
-    return anchor.ref.removeprefix("file:")
-
-
-def _lacks(anchor: Anchor, missing: list[Term]) -> str:
-    def described(term: Term) -> str:
-        if term.kind == "setting":
-            return f"{term.text} set to {quoted(term.value)}"
-        if term.kind == "parameter":
-            return f"the parameter {term.text}"
-        if term.kind == "call":
-            return f"a call of {term.text}"
-        return term.text if term.kind == "name" else quoted(term.text)
-
-    place = f"{anchor.symbol} in {anchor.path}" if anchor.symbol else anchor.path
-    return f"{place} no longer has {listed([described(term) for term in missing], 4)}"

@@ -17,8 +17,9 @@ from thoughtlog.adapters.workspace.files import CommitFiles, Files, WorkingFiles
 from thoughtlog.adapters.workspace.found import find_anchors
 from thoughtlog.adapters.workspace.git import Commit, Edit, Git
 from thoughtlog.adapters.workspace.index import Index
+from thoughtlog.adapters.workspace.judging import scope_today
 from thoughtlog.adapters.workspace.outline import digest
-from thoughtlog.adapters.workspace.verdicts import Checker, scope_today
+from thoughtlog.adapters.workspace.verdicts import Checker
 from thoughtlog.adapters.workspace.watch import Watch
 from thoughtlog.kernel import Refusal
 from thoughtlog.kernel.wording import quoted
