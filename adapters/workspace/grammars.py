@@ -1,11 +1,15 @@
-"""The languages with symbols, and which of each grammar's nodes define one."""
+"""The languages with symbols: their parsers, and which of their nodes define one."""
 
-from functools import cache
+import re
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from tree_sitter import Language
+    from tree_sitter import Language, Node
+
+_TREES_KEPT = 4
+_GENERIC_SIGNATURE = re.compile(rb"^([ \t]+)(?=<)", re.MULTILINE)
 
 
 class Grammar(NamedTuple):
@@ -90,3 +94,17 @@ def language(grammar: Grammar) -> "Language":
     from tree_sitter import Language
 
     return Language(getattr(import_module(grammar.module), grammar.entry)())
+
+
+@lru_cache(_TREES_KEPT)
+def parsed(grammar: Grammar, source: bytes) -> tuple[bytes, "Node"]:
+    from tree_sitter import Parser
+
+    parser = Parser(language(grammar))
+    root = parser.parse(source).root_node
+    if root.has_error and grammar.module == "tree_sitter_typescript":
+        # This grammar needs a semicolon before a call signature that starts with `<T>`.
+        mended = _GENERIC_SIGNATURE.sub(rb"\1;", source)
+        if not (again := parser.parse(mended).root_node).has_error:
+            return mended, again
+    return source, root

@@ -5,17 +5,30 @@ end of each operation, tuple and block, so `(a + b) * c` still differs from `a +
 """
 
 import re
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from thoughtlog.adapters.workspace.grammars import Grammar, grammar_of, is_python, kinds, language
+from thoughtlog.adapters.workspace.declarations import (
+    FUNCTIONS,
+    NAME,
+    NO_QUALIFIER,
+    QUALIFIED,
+    STRING_TEXT,
+    Around,
+    defined_by,
+    is_only_a_hint,
+    key_of,
+    name_of,
+    parameters_in,
+    text_of,
+    value_of,
+)
+from thoughtlog.adapters.workspace.grammars import Grammar, grammar_of, is_python, kinds, parsed
 from thoughtlog.adapters.workspace.outline import STRING, Outline, Scope, plain_number, text_outline
 from thoughtlog.adapters.workspace.typing_names import typing_imports
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_TREES_KEPT = 4
 _SKIPPED = kinds(", ; comment line_comment block_comment line_continuation empty_statement")
 _OPTIONAL_PARENTHESES = kinds("""parenthesized_expression parenthesized_type tuple tuple_pattern
     import_from_statement future_import_statement with_clause formal_parameters
@@ -26,16 +39,9 @@ _CLOSED = kinds("""block binary_operator boolean_operator unary_operator not_ope
     ternary_expression await_expression arrow_function as_expression""")
 _STRINGS = kinds("""string concatenated_string template_string string_literal raw_string_literal
     interpreted_string_literal""")
-_STRING_TEXT = kinds("""string_content string_fragment escape_sequence multiline_string_fragment
-    interpreted_string_literal_content raw_string_literal_content raw_string_content
-    html_character_reference""")
-_QUOTES = kinds("string_start string_end")
 _NUMBERS = kinds("""integer float number int_literal float_literal integer_literal number_literal
     decimal_integer_literal decimal_floating_point_literal hex_integer_literal""")
-_FUNCTIONS = kinds("""function_definition function_declaration generator_function_declaration
-    function_expression generator_function arrow_function method_definition method_declaration
-    constructor_declaration function_item func_literal lambda""")
-_RUN = _FUNCTIONS | kinds("preproc_def preproc_function_def")
+_RUN = FUNCTIONS | kinds("preproc_def preproc_function_def")
 _PARAMETER_LISTS = kinds("parameters formal_parameters parameter_list")
 _SETTINGS = kinds("""assignment default_parameter typed_default_parameter keyword_argument pair
     variable_declarator assignment_expression assignment_pattern object_assignment_pattern
@@ -44,21 +50,11 @@ _SETTINGS = kinds("""assignment default_parameter typed_default_parameter keywor
     preproc_def optional_parameter_declaration""")
 _IMPORTS = kinds("import_statement import_from_statement")
 _ENTRIES = kinds("pair keyword_argument")
-_KEY_NAMES = kinds("identifier property_identifier attribute integer number")
-_NOTED = _FUNCTIONS | _CLOSED | _TUPLES | _PARAMETER_LISTS | _SETTINGS | {"type"}
+_NOTED = FUNCTIONS | _CLOSED | _TUPLES | _PARAMETER_LISTS | _SETTINGS | {"type"}
 _OPTIONAL = kinds("expression_statement argument_list arguments jsx_expression")
 _RESPELT = _NUMBERS | kinds("| & jsx_text preproc_arg regex_flags shorthand_property_identifier")
 _HINTED = kinds("typed_parameter typed_default_parameter function_definition assignment")
-_IGNORES_HINTS = re.compile(
-    r"@(?:\w+\.)*(?:(?:cached_)?property|setter|(?:static|class|abstract)method|overload|override"
-    r"|(?:async)?contextmanager|final|(?:lru_)?cache|wraps)\b"
-)
-_NAME_FIELDS = ("name", "left", "pattern", "key", "property", "declarator")
-_NAME = re.compile(r"[#~]?[^\W\d][\w$]*|\$[\w$]*")
-_QUALIFIED = re.compile(r"[\w$#~]+(?:(?:\.|::)[\w$#~]+)*")
-_NO_QUALIFIER = frozenset({"module", "exports", "prototype", "this"})
 _DEFINERS = [["Object", ".", name] for name in ("assign", "defineProperties", "defineProperty")]
-_GENERIC_SIGNATURE = re.compile(rb"^([ \t]+)(?=<)", re.MULTILINE)
 _ESCAPE = re.compile(r"\\(?:[\"']|x\w\w|u\w{4}|U\w{8}|N\{[^}]*\}|.)")
 
 
@@ -67,7 +63,7 @@ def outline_of(path: str, data: bytes, word: str = "") -> Outline:
     text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
     if (grammar := grammar_of(path)) is None:
         return text_outline(path, text)
-    source, root = _parsed(grammar, text.encode())
+    source, root = parsed(grammar, text.encode())
     reader = _Reader(grammar, source, root.has_error)
     try:
         if word and not root.has_error:
@@ -86,20 +82,6 @@ def outline_of(path: str, data: bytes, word: str = "") -> Outline:
         for statement in imports:
             reader.outline.typing_imports.update(typing_imports(statement.decode()))
     return reader.outline
-
-
-@lru_cache(_TREES_KEPT)
-def _parsed(grammar: Grammar, source: bytes) -> tuple[bytes, "Node"]:
-    from tree_sitter import Parser
-
-    parser = Parser(language(grammar))
-    root = parser.parse(source).root_node
-    if root.has_error and grammar.module == "tree_sitter_typescript":
-        # This grammar needs a semicolon before a call signature that starts with `<T>`.
-        mended = _GENERIC_SIGNATURE.sub(rb"\1;", source)
-        if not (again := parser.parse(mended).root_node).has_error:
-            return mended, again
-    return source, root
 
 
 class _Reader:
@@ -159,21 +141,21 @@ class _Reader:
                 continue
             if (kind := node.type) in _OPTIONAL and self._is_optional(node, kind, parent):
                 continue
-            name = self._defined(node, kind, parent) if kind in self._defining else ()
+            name = self._name_defined(node, parent) if kind in self._defining else ()
             if word in name:
                 if parent == "decorated_definition":
                     self.read(nodes[:-1], parent)
                 self.read([node], parent)
             else:
                 owner, in_function = self._owner, self._in_function
-                self._owner, self._in_function = owner + name, in_function or kind in _FUNCTIONS
+                self._owner, self._in_function = owner + name, in_function or kind in FUNCTIONS
                 self.seek(node.children, kind, word)
                 self._owner, self._in_function = owner, in_function
 
     def _respelt(self, node: "Node", kind: str, parent: str) -> None:
         if kind in ("|", "&") and parent.endswith("_type") and not node.prev_named_sibling:
             return
-        text = self._text(node)
+        text = text_of(node)
         if kind in _NUMBERS:
             text = plain_number(text)
             if kind == "float":
@@ -195,16 +177,16 @@ class _Reader:
             return node.named_child_count == 1 and node.named_children[0].type in _STRINGS
         if kind in ("argument_list", "arguments"):
             return parent in ("class_definition", "new_expression") and node.child_count == 2
-        return kind == "jsx_expression" and self._text(node) in ('{" "}', "{' '}")
+        return kind == "jsx_expression" and text_of(node) in ('{" "}', "{' '}")
 
     def _branch(self, node: "Node", kind: str, parent: str) -> None:
         start, owner, in_function = len(self._tokens), self._owner, self._in_function
-        name = self._defined(node, kind, parent) if kind in self._defining else ()
+        name = self._name_defined(node, parent) if kind in self._defining else ()
         holder = self._holder
-        key = self._key(node) if kind in _ENTRIES and not in_function else ""
+        key = key_of(node) if kind in _ENTRIES and not in_function else ""
         self._owner += name
         self._holder += (key,) if key else name
-        self._in_function = in_function or kind in _FUNCTIONS
+        self._in_function = in_function or kind in FUNCTIONS
         self.read(node.children, kind)
         if kind in _CLOSED and len(self._tokens) > start:
             if not _continues_chain(node):
@@ -212,11 +194,11 @@ class _Reader:
         elif kind in _TUPLES and parent != "delete_statement" and _is_tuple(node):
             self._close("/tuple")
         elif kind in _PARAMETER_LISTS:
-            names = (found for child in node.named_children for found in self._parameters(child))
+            names = (found for child in node.named_children for found in parameters_in(child))
             self.outline.roles += ((start, found, None) for found in names)
         elif kind in _SETTINGS:
             self._setting(node, start)
-        elif kind == "type" and parent in _HINTED and in_function and self._is_only_a_hint(node):
+        elif kind == "type" and parent in _HINTED and in_function and is_only_a_hint(node):
             self.outline.hints.update(range(start - 1, len(self._tokens)))
         if name:
             self._define(node, start, parent)
@@ -228,15 +210,15 @@ class _Reader:
         """Reads those of `Object.assign(A.prototype, {b: …})` or the like, and notes `A.b`."""
         start, is_single = len(self._tokens), self._tokens[-1] == "defineProperty"
         given = [one for one in arguments.named_children if one.type not in _SKIPPED]
-        target = self._text(given[0]) if given else ""
+        target = text_of(given[0]) if given else ""
         is_local = self._in_function and not target.endswith(".prototype")
-        owner = [part for part in target.split(".") if part not in _NO_QUALIFIER]
-        if is_local or not (owner and given[1:] and _QUALIFIED.fullmatch(target)):
+        owner = [part for part in target.split(".") if part not in NO_QUALIFIER]
+        if is_local or not (owner and given[1:] and QUALIFIED.fullmatch(target)):
             self.read(arguments.children, "arguments")
             return
 
         def note(named: "Node | None", node: "Node", start: int) -> None:
-            if named and _NAME.fullmatch(name := self._text(named).strip("\"'")):
+            if named and NAME.fullmatch(name := text_of(named).strip("\"'")):
                 self._note(self.added, (*owner, name), node, start)
 
         for argument in arguments.children:
@@ -246,25 +228,9 @@ class _Reader:
             for entry in argument.children:
                 start = len(self._tokens)
                 self.read([entry], "object")
-                note(_name(entry) or entry, entry, start)
+                note(name_of(entry) or entry, entry, start)
         if is_single and given[1].type == "string":
             note(given[1], arguments, start)
-
-    def _is_only_a_hint(self, node: "Node") -> bool:
-        """A decorator such as a web route may act on it, as may whatever reads its `Annotated`."""
-        if "Annotated" in self._text(node):
-            return False
-        function = node.parent
-        while function and function.type != "function_definition":
-            if function.type == "class_definition":
-                return False
-            function = function.parent
-        decorator = function.prev_named_sibling if function else None
-        while decorator and decorator.type in ("decorator", "comment"):
-            if decorator.type == "decorator" and not _IGNORES_HINTS.match(self._text(decorator)):
-                return False
-            decorator = decorator.prev_named_sibling
-        return True
 
     def _define(self, node: "Node", start: int, parent: str) -> None:
         if parent == "decorated_definition" and node.parent:
@@ -282,76 +248,19 @@ class _Reader:
         scope.spans.append((start, len(self._tokens)))
         return scope
 
-    def _key(self, entry: "Node") -> str:
-        """That of `{"a": 1}` or `dict(a=1)`. Empty if it is computed."""
-        key, around = _name(entry), entry.parent
-        if key is None or around is None or around.type == "dictionary_comprehension":
-            return ""
-        if entry.type == "keyword_argument":
-            called = around.prev_sibling
-            return (
-                self._text(key) if called and self._text(called).endswith(("dict", "Dict")) else ""
-            )
-        if key.type == "string":
-            parts = [part for part in key.named_children if part.type not in _QUOTES]
-            is_plain = all(part.type in _STRING_TEXT for part in parts)
-            return "".join(map(self._text, parts)) if is_plain else ""
-        return re.sub(r"\s", "", self._text(key)) if key.type in _KEY_NAMES else ""
-
-    def _defined(self, node: "Node", kind: str, parent: str) -> tuple[str, ...]:
-        """The parts of the name that a node defines, if it is a symbol."""
-        if kind in self._grammar.variables:
-            value = _value(node)
-            is_function = value is not None and value.type in _FUNCTIONS
-            is_local = self._in_function or (kind == "pair" and not self._owner)
-            if (is_local and not is_function) or self._is_export(node):
-                return ()
-        if kind.endswith("_specifier") and not node.child_by_field_name("body"):
-            return ()
-        if kind in ("function_expression", "class") and self._is_assigned(node, parent):
-            return ()
-        named = node.child_by_field_name("type") if kind == "impl_item" else _name(node)
-        text = re.sub(r"<.*>|[\"'\s]", "", self._text(named)) if named else ""
-        if not _QUALIFIED.fullmatch(text):
-            return ()
-        parts = re.split(r"\.|::", text)
-        if len(parts) > 1:
-            parts = [part for part in parts if part not in _NO_QUALIFIER]
-        if receiver := node.child_by_field_name("receiver"):
-            parts[:0] = _NAME.findall(self._text(receiver).partition("[")[0])[-1:]
-        return tuple(parts)
-
-    def _is_export(self, node: "Node") -> bool:
-        """`exports.f = f` defines nothing."""
-        named, value = _name(node), _value(node)
-        if node.type != "assignment_expression":
-            return False
-        return bool(named and value and self._text(named).endswith(f".{self._text(value)}"))
-
-    def _is_assigned(self, node: "Node", parent: str) -> bool:
-        """In `const f = function g() {}`, the symbol is `f`."""
-        is_value = parent in self._grammar.variables
-        return bool(is_value and node.parent and self._defined(node.parent, parent, ""))
-
-    def _parameters(self, node: "Node") -> list[str]:
-        if node.type.endswith(("identifier", "identifier_pattern")):
-            return [self._text(node)]
-        if named := _name(node):
-            return self._parameters(named)
-        inner = node.named_children
-        inner = inner[:1] if node.type == "typed_parameter" else inner
-        return [name for child in inner for name in self._parameters(child)]
+    def _name_defined(self, node: "Node", parent: str) -> tuple[str, ...]:
+        return defined_by(node, parent, Around(self._grammar, self._in_function, bool(self._owner)))
 
     def _setting(self, node: "Node", start: int) -> None:
         """Notes a name that is set to one literal."""
-        named, value = _name(node), _value(node)
+        named, value = name_of(node), value_of(node)
         if named is None or value is None or value.descendant_count > 4:
             return
         if value.type in _STRINGS:
             literal = self._tokens[-1].removeprefix(STRING)
         else:
-            literal = plain_number(self._text(value).strip())
-        if names := _NAME.findall(self._text(named)):
+            literal = plain_number(text_of(value).strip())
+        if names := NAME.findall(text_of(named)):
             self.outline.roles.append((start, names[-1], literal))
 
     def _string(self, node: "Node") -> None:
@@ -364,11 +273,11 @@ class _Reader:
                 self.read([piece], "string")
                 continue
             for part in piece.named_children:
-                if part.type in _STRING_TEXT:
-                    own = _ESCAPE.sub(_plain_escape, self._text(part))
+                if part.type in STRING_TEXT:
+                    own = _ESCAPE.sub(_plain_escape, text_of(part))
                     text += own.replace("{{", "{").replace("}}", "}") if is_format else own
                 elif part.type == "string_start":
-                    prefix = self._text(part).lower()
+                    prefix = text_of(part).lower()
                     is_format = "f" in prefix
                     if "b" in prefix and not text:
                         self._add("/bytes", part)
@@ -391,24 +300,6 @@ class _Reader:
     def _close(self, token: str) -> None:
         self._tokens.append(token)
         self._lines.append(self._line)
-
-    def _text(self, node: "Node") -> str:
-        return self._source[node.start_byte : node.end_byte].decode(errors="replace")
-
-
-def _name(node: "Node") -> "Node | None":
-    """The node of the name that `node` declares, through C's nested declarators."""
-    named = next(filter(None, map(node.child_by_field_name, _NAME_FIELDS)), None)
-    while named is not None and named.type.endswith("declarator"):
-        named = _name(named) or next(iter(named.named_children), None)
-    return named
-
-
-def _value(node: "Node") -> "Node | None":
-    value = node.child_by_field_name("value") or node.child_by_field_name("right")
-    while value and value.type == "parenthesized_expression" and value.named_child_count:
-        value = value.named_children[-1]
-    return value
 
 
 def _is_key(node: "Node") -> bool:
