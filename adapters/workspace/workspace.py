@@ -13,7 +13,7 @@ from msgspec import structs
 from thoughtlog.adapters.workspace.cache import Cache
 from thoughtlog.adapters.workspace.cited import Citation, relative_path
 from thoughtlog.adapters.workspace.delegates import delegates_of
-from thoughtlog.adapters.workspace.files import CommitFiles, Files, WorkingFiles
+from thoughtlog.adapters.workspace.files import CommitFiles, Files, Source, WorkingFiles
 from thoughtlog.adapters.workspace.found import find_anchors
 from thoughtlog.adapters.workspace.git import Commit, Edit, Git
 from thoughtlog.adapters.workspace.index import Index
@@ -105,6 +105,10 @@ class Workspace:
 
     def watch(self) -> Watch:
         return Watch(self.root, self._files.stamp)
+
+    def source(self, path: str) -> Source:
+        """Without data if it is gone. Its outline is the one that a check has made, if any."""
+        return self._files.source(path) or Source(path, None)
 
     def has_file(self, path: str) -> bool:
         return self._files.stamp(self.relative(path) or "") is not None

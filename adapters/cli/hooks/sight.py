@@ -4,19 +4,20 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from thoughtlog.adapters.cli.hooks.reading import Reading
-from thoughtlog.adapters.workspace.files import LARGEST_FILE, Source
+from thoughtlog.adapters.workspace.files import Source
+from thoughtlog.adapters.workspace.judging import scope_today
 from thoughtlog.projections.anchors.shapes import Anchor, Verdict
 
 
 class Sight:
     """Of one file. It is parsed only for code that starts above the lines and may reach them."""
 
-    def __init__(self, path: str, readings: Sequence[Reading]) -> None:
-        self._path, self._readings = path, readings
+    def __init__(self, source: Source, readings: Sequence[Reading]) -> None:
+        self._source, self._readings = source, readings
 
     def has(self, anchor: Anchor, verdict: Verdict) -> bool:
-        is_here = verdict.path == self._path
-        if not (is_here or (anchor.path == self._path and verdict.broken)):
+        is_here = verdict.path == self._source.path
+        if not (is_here or (anchor.path == self._source.path and verdict.broken)):
             return False
         if self._runs is None:
             return True
@@ -30,7 +31,7 @@ class Sight:
             return False
         if anchor.last_line:
             return min(below) <= first + anchor.last_line - anchor.line
-        return is_here and bool(verdict.line) and self._reaches(anchor, verdict.line, min(below))
+        return is_here and bool(verdict.line) and self._reaches(anchor, verdict, min(below))
 
     def has_line(self, line: int) -> bool:
         return self._runs is None or any(line in run for run in self._runs)
@@ -43,12 +44,6 @@ class Sight:
         return list(filter(None, (one.lines(self._length) for one in self._readings)))
 
     @cached_property
-    def _source(self) -> Source:
-        file = self._readings[0].path
-        is_readable = file.is_file() and file.stat().st_size <= LARGEST_FILE
-        return Source(self._path, file.read_bytes() if is_readable else None)
-
-    @cached_property
     def _length(self) -> int:
         return (self._source.data or b"").removesuffix(b"\n").count(b"\n") + 1
 
@@ -58,12 +53,11 @@ class Sight:
         scopes = (outline.between(run[0], run[-1]) for run in self._runs or ())
         return any(scope.holds(term) for scope in scopes for term in anchor.terms)
 
-    def _reaches(self, anchor: Anchor, start: int, line: int) -> bool:
+    def _reaches(self, anchor: Anchor, verdict: Verdict, line: int) -> bool:
         """Whether a symbol, which may have another name today, goes on to that line."""
         if (outline := self._source.outline) is None:
             return True
-        renamed = (one for one in outline.symbols.values() if one.line == start)
-        scope = outline.symbols.get(anchor.symbol) or next(renamed, None)
+        scope = scope_today(anchor, verdict, self._source)
         if not (scope and scope.tokens) or outline.lines[scope.spans[-1][1] - 1] < line:
             return False
         # A text that merely names a class is not about each of its members.

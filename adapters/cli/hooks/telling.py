@@ -186,7 +186,9 @@ class Teller:
 
         seen = self._checked_view(paths | self._paths_under(stored, self._owners(stored, names)))
         assert isinstance(seen, CheckoutView)
-        sights = {path: Sight(path, own) for path, own in readings.items()}
+        sights = {
+            path: Sight(checkout.require().source(path), own) for path, own in readings.items()
+        }
         anchors, today = seen.anchors, seen.lens.today  # recorded verdicts have older lines
         names = [
             name

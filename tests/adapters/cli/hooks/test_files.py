@@ -156,6 +156,13 @@ def test_a_class_that_is_only_named_is_not_told_with_each_method(shop):
     assert "is shared" in shop.after("Read", limit=2)
 
 
+def test_a_cited_key_is_told_at_any_of_its_lines(shop):
+    shop.pool.write_text('LIMITS = {\n "slots": [\n  1,\n  2,\n ],\n "wait": 3,\n}\n')
+    shop.remember("Two sizes are offered.", basedOn=["file:pool.py#LIMITS.slots"])
+    assert shop.after("Read", offset=6) == ""
+    assert "Two sizes" in shop.after("Read", offset=3, limit=2)
+
+
 def test_notes_that_did_not_fit_come_with_the_next_read(shop):
     for number in range(10):
         shop.remember(f"Rule {number}.", basedOn=[ACQUIRE])
