@@ -47,7 +47,7 @@ class Sanitiser:
                 return float(value)
             return self._refuse("out_of_range", path, f"{value} is not a finite number")
         is_list = isinstance(value, (list, tuple))
-        if not (is_list or isinstance(value, (dict, Mapping))):
+        if not (is_list or isinstance(value, (dict, Mapping))):  # dict is the quick check
             return self._refuse("invalid_argument", path, f"a {type(value).__name__} is not JSON")
         if depth > limits.NESTING:
             cause = f"nesting is limited to {limits.NESTING} levels. Flatten it"

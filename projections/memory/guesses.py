@@ -84,7 +84,8 @@ def _mentions(memory: Memory, text: str) -> Iterator[tuple[str, str]]:
 
 
 def _following(memory: Memory, spelled: str) -> tuple[str, str] | None:
-    return next((key for key, _ in memory.by_spelling.items((spelled, ""))), None)
+    row = memory.by_spelling.first_from((spelled, ""))
+    return row[0] if row else None
 
 
 def _spelled(memory: Memory, spelled: str) -> str | None:

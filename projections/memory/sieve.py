@@ -62,7 +62,8 @@ def with_texts(sieves: PVector[Sieve], texts: Mapping[int, list[str]]) -> PVecto
 
 def candidates(sieves: Sequence[Sieve], words: Sequence[bytes]) -> Iterator[int]:
     """In order, the slots in which each of `words` occurs or once did."""
-    runs: Sequence[int] = range(len(sieves := list(sieves)))
+    sieves = list(sieves)  # quicker to index than a persistent vector
+    runs: Sequence[int] = range(len(sieves))
     for bit in {quad % _BITS for word in words for quad in _quads_of(word)}:
         byte, mask = bit >> 3, 1 << (bit & 7)
         if not (runs := [run for run in runs if sieves[run].bits[byte] & mask]):
