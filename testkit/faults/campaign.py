@@ -17,6 +17,7 @@ from typing import Any
 
 from testkit.faults import checker
 from testkit.faults.accidents import accidents
+from testkit.faults.ledger import is_answer
 from testkit.faults.processes import Process, Server
 from testkit.faults.stores import Database, Lmdb, Store, stop_holder
 from testkit.faults.syncing import Syncing
@@ -310,5 +311,4 @@ class _Campaign:
 
 
 def _unrecorded(reply: dict[str, Any]) -> str:
-    is_fault = "position" not in reply
-    return f"refused: {reply['code']}" if is_fault else "reads answered without a record"
+    return "reads answered without a record" if is_answer(reply) else f"refused: {reply['code']}"

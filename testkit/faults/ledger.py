@@ -53,13 +53,13 @@ class Ledger:
         *,
         retry: bool = True,
     ) -> Sent:
-        """With `retry`, repeats it under one idempotency key until it is recorded."""
+        """With `retry`, repeats it under one idempotency key until it has an answer."""
         mark = mark or self.new_mark()
         arguments = arguments | {"idempotencyKey" if retry else MARK: mark}
         sent = Sent(mark, tool, arguments, time.monotonic())
         while not self._attempt(send, sent) and retry:
             if time.monotonic() > sent.began + _PATIENCE:
-                raise TimeoutError(f"never recorded: {sent}")
+                raise TimeoutError(f"never answered: {sent}")
             time.sleep(0.005)
         sent.ended = time.monotonic()
         self.calls.append(sent)
@@ -76,4 +76,11 @@ class Ledger:
             sent.unanswered += 1
         else:
             sent.fault = reply
+            # A fault lasts until a write meets it, which none would if all repeated a read.
+            return is_answer(reply)
         return sent.reply is not None
+
+
+def is_answer(reply: Mapping[str, Any]) -> bool:
+    """A read is answered even if it cannot be recorded; a write is not."""
+    return "position" in reply

@@ -26,6 +26,15 @@ def test_a_short_campaign_loses_doubles_and_reorders_nothing(store, request, tmp
     assert [name for name in met if not outcome.counts[name]] == []
 
 
+@pytest.mark.parametrize(
+    ("first", "attempts"), [({"code": "disk_full"}, 2), ({"position": 3, "tools": []}, 1)]
+)
+def test_a_writer_repeats_a_refused_write_but_not_an_answered_read(first, attempts):
+    replies = [first | {"recorded": False}, {"position": 4}]
+    Ledger().call(lambda *_: {"structuredContent": replies.pop(0)}, "any", {})
+    assert 2 - len(replies) == attempts
+
+
 @pytest.fixture
 def calls(store):
     def send(tool, arguments):
