@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from functools import partial
 from itertools import islice
 from operator import lt
@@ -79,17 +80,33 @@ def sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
+def _require_whole(path: Path) -> None:
+    """LMDB maps as much as the file states, and reading past the real end kills the process."""
+    with closing(Pages(path)) as pages:
+        if not pages.ends_early():
+            return
+    from lmdb.verify import VerifyError, verify
+
+    # A sound file may end early too, if its last pages are free.
+    try:
+        is_cut = bool(verify(str(path), subdir=False))  # type: ignore[no-untyped-call]
+    except VerifyError:
+        is_cut = True
+    if is_cut:
+        raise lmdb.CorruptedError("its end is missing")
+
+
 class LmdbFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.identity = path.stat()
         if not self.identity.st_size:
             raise lmdb.CorruptedError("it is empty")  # LMDB would start a new store in it
+        _require_whole(path)
         readonly = not os.access(path, os.W_OK)
         self.environment = _environment(path, self.identity.st_size, readonly=readonly)
         self.pages = Pages(path)
         try:
-            self._require_whole()
             # A write that starts from a damaged page may free one that is still in use.
             for name, tree in self.pages.trees().items():
                 start = b"\xff" if name == b"records" else b""
@@ -194,20 +211,6 @@ class LmdbFile:
     def close(self) -> None:
         self.pages.close()
         self.environment.close()
-
-    def _require_whole(self) -> None:
-        """Reading past the end of a mapped file kills the process, so a cut file is caught here."""
-        pages = self.environment.info()["last_pgno"] + 1
-        if self.identity.st_size < pages * self.environment.stat()["psize"]:
-            from lmdb.verify import VerifyError, verify
-
-            # A sound file may end early too, if its last pages are free.
-            try:
-                is_cut = bool(verify(str(self.path), subdir=False))  # type: ignore[no-untyped-call]
-            except VerifyError:
-                is_cut = True
-            if is_cut:
-                raise lmdb.CorruptedError("its end is missing")
 
     def _transact(
         self,

@@ -27,7 +27,8 @@ if TYPE_CHECKING:
 _HEADER = struct.Struct("NHHHH")  # number, padding, flags, end of the pointers, start of the nodes
 _NODE = struct.Struct("IHH")  # size of the value or a child's number, flags, size of the key
 _TREE = struct.Struct("IHH5N")  # ..., depth, ..., entries, root
-_META = struct.Struct(f"IIPN{_TREE.size}s{_TREE.size}sNN")  # magic, ..., two trees, ..., commit
+_META = struct.Struct(f"IIPN{_TREE.size}s{_TREE.size}sNN")
+_Meta = tuple[int, int, int, int, bytes, bytes, int, int]  # magic, ..., two trees, end, commit
 _NUMBER = struct.Struct("N")
 _BRANCH, _LEAF, _OVERFLOW = 1, 2, 4
 _SPILLED = 1  # the value is on overflow pages
@@ -73,16 +74,17 @@ class Pages:
 
     def trees(self) -> dict[bytes, Tree]:
         """The file's trees by name. The list of free pages has the empty name."""
-        metas = [self._meta(number) for number in (0, 1)]
-        older, newer = sorted(metas, key=lambda meta: meta[-1])
-        if newer[-1] - older[-1] > 1:
-            raise lmdb.CorruptedError("its first two pages disagree about the last commit")
+        newer = self._newer_meta()
         found, main = {b"": _tree(newer[4])}, _tree(newer[5])
         for number, _, _ in self._leaves([main.root], main.depth, b""):
             page, _, pointers = self._checked(number)
             for node in (self._node(number, page, at) for at in pointers):
                 found[node.key] = _tree(self.read(node.offset, _TREE.size))
         return found
+
+    def ends_early(self) -> bool:
+        """Whether the last commit states more pages than the file has."""
+        return self._length() < (self._newer_meta()[-2] + 1) * self._size
 
     def check(
         self, tree: Tree, start: bytes, end: bytes | None, entries: int, *, in_bulk: bool = False
@@ -158,7 +160,13 @@ class Pages:
                 return size
         return _PAGE_SIZES[0]
 
-    def _meta(self, number: int) -> tuple[int, int, int, int, bytes, bytes, int, int]:
+    def _newer_meta(self) -> _Meta:
+        older, newer = sorted(map(self._meta, (0, 1)), key=lambda meta: meta[-1])
+        if newer[-1] - older[-1] > 1:
+            raise lmdb.CorruptedError("its first two pages disagree about the last commit")
+        return newer
+
+    def _meta(self, number: int) -> _Meta:
         page = self.read(number * self._size, _HEADER.size + _META.size)
         if len(page) < _HEADER.size + _META.size or not self._is_meta(number * self._size):
             raise _damaged(number)

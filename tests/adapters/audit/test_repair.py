@@ -208,6 +208,19 @@ def test_a_file_that_is_cut_short_gets_its_end_from_a_backup(store, connect, run
     assert read(connect(), session) == expected
 
 
+@pytest.mark.parametrize("bit", [20, 36, 63])
+def test_an_end_stated_far_beyond_the_file_is_damage(store, connect, run, tmp_path, bit):
+    expected = read(store, session := tell_story(store))
+    store.close()
+    content = (path := bits.data_file(tmp_path / "store")).read_bytes()
+    for offset in (136, mmap.PAGESIZE + 136):  # where each meta page states the last page
+        [last] = struct.unpack_from("N", content, offset)
+        bits.overwrite(path, offset, struct.pack("N", last | 1 << bit))
+    assert connect().send("list_sessions", {}).data["code"] == "store_damaged"
+    assert run("repair", "--yes", "--json").json["lost"] == []
+    assert read(connect(), session) == expected
+
+
 def test_a_wrong_index_is_built_again(store, run):
     tamper(store, "labels", filing_key(f"session/{tell_story(store)}", 3))
     assert run("repair", "--yes", "--json").json["applied"]
