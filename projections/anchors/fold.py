@@ -68,6 +68,7 @@ class _Draft:
             self.base.verdicts.update(changed),
             self.alarms,
             self.base.checkout,
+            self.base.today,
         )
 
     def _add(self, name: str, anchor: Anchor) -> None:

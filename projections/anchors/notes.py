@@ -75,15 +75,8 @@ class CodeNotes:
         return self._broken[start]
 
     def _note(self, view: CheckoutView, name: str, is_own: bool) -> CodeNote:
-        verdict, today = view.anchors.verdict(name), view.lens.today.get(name)
-        if (
-            today
-            and today.path
-            and today.state == verdict.state
-            and view.position == view.head.position
-        ):
-            verdict = today
-        note = note_of(anchor := view.anchors.by_id[name], verdict)
+        anchor, verdict = view.anchors.by_id[name], view.anchors.verdict(name)
+        note = note_of(anchor, verdict)
         if not (self._unchanged and verdict.cause):
             return note
         cause = _tie(anchor) + note.cause if is_own else note.cause

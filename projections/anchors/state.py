@@ -31,6 +31,8 @@ class Anchors(Struct, frozen=True):
     """Counts the changes to what is broken, and to its owners, in any checkout."""
     checkout: str = ""
     """Whose verdicts count. Only a checkout's view of the store sets it."""
+    today: Mapping[str, Verdict] = pmap()
+    """That checkout's latest verdicts, unless the view is of the past."""
 
     def verdicts_in(self, checkout: str) -> Mapping[str, Verdict]:
         return self.verdicts.get(checkout, _NO_VERDICTS)
@@ -38,7 +40,10 @@ class Anchors(Struct, frozen=True):
     def verdict(self, anchor_id: str) -> Verdict:
         anchor = self.by_id[anchor_id]
         recorded = self.verdicts_in(self.checkout).get(anchor_id)
-        return recorded or Verdict("unchanged", "", anchor.path, anchor.line)
+        verdict = recorded or Verdict("unchanged", "", anchor.path, anchor.line)
+        # Code that only moves within its file gets no new record.
+        today = self.today.get(anchor_id)
+        return today if today and today.path and today.state == verdict.state else verdict
 
     def broken(self) -> list[str]:
         return sorted(name for name, one in self.verdicts_in(self.checkout).items() if one.broken)

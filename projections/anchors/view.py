@@ -191,7 +191,8 @@ class CheckoutView(Snapshot):
         """Only when asked for: at a past position, all anchors are folded again."""
         if self._folded is None:
             folded = self.stored.folded(ANCHORS, self.lens.key)
-            state = structs.replace(folded.state, checkout=self.lens.checkout)
+            today = self.lens.today if self.position == self.head.position else {}
+            state = structs.replace(folded.state, checkout=self.lens.checkout, today=today)
             self._folded = folded._replace(state=state)
         return self._folded
 

@@ -225,3 +225,15 @@ def test_why_says_what_ties_a_fact_to_code_that_it_does_not_cite(repo, agent):
     told = agent.text("why", ref=fact)
     assert "is stale" in told
     assert "The text names open_pool: open_pool is no longer in src/db.py" in told
+
+
+def test_the_changes_tell_where_broken_code_is_today(repo, agent):
+    repo.write("a.py", code := "def send(retry_limit):\n    return 1\n")
+    fact = keep(agent, "`send` in a.py takes `retry_limit`")["id"]
+    for blank_lines in (0, 5):
+        repo.write("a.py", "\n" * blank_lines + code.replace("retry", "time"))
+        [cause] = [one for one in agent.text("why", ref=fact).splitlines() if "no longer" in one]
+        assert cause.startswith("The text names send: ")
+        assert cause.endswith(f"(line {blank_lines + 1}).")
+        [change] = agent.call("memory_query", stale=True)["changes"]
+        assert change["was"].endswith(f"(line {blank_lines + 1})")
