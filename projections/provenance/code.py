@@ -1,5 +1,7 @@
 """What a read says of the code that an item rests on."""
 
+import re
+
 from thoughtlog.kernel import Shape
 
 
@@ -21,3 +23,7 @@ class CodeNote(Shape, frozen=True, omit_defaults=True):
         told = self.cause or f"{self.ref.partition(':')[2]} is unchanged"
         is_placed = not self.line or f"{self.path}:{self.line}" in told
         return told if is_placed else f"{told} (line {self.line})"
+
+
+def without_line(told: str) -> str:
+    return re.sub(r" \(line \d+\)$", "", told)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from thoughtlog.adapters.dashboard.forms import Shown
 from thoughtlog.adapters.dashboard.visit import Visit
+from thoughtlog.projections.provenance.code import without_line
 
 
 def if_still_stale(is_stale: object) -> str:
@@ -14,4 +15,5 @@ def if_still_stale(is_stale: object) -> str:
 def with_changes(visit: Visit, own: Shown, refs: Iterable[str]) -> Shown:
     """A ground that changes meanwhile is one that the person has not judged."""
     lines = [change.line for change in visit.changes(refs)]
-    return Shown((own.state, lines), "\n".join([own.text, *lines]), "" if lines else own.agent)
+    judged = list(map(without_line, lines))  # any edit above the code moves that
+    return Shown((own.state, judged), "\n".join([own.text, *lines]), "" if lines else own.agent)

@@ -49,3 +49,19 @@ def test_code_is_named_but_is_no_link_since_it_has_no_page(connect, tmp_path, da
         assert "db.py#pool" in page
         assert "#/session/file" not in page
     assert f'<a href="#/session/{session}/n1">' in pages[0]
+
+
+@pytest.mark.parametrize(
+    ("meanwhile", "done"), [("\n\ndef pool(most): ...\n", True), ("def other(): ...\n", False)]
+)
+def test_code_that_only_shifts_under_an_open_form_is_no_conflict(
+    connect, tmp_path, dashboard, meanwhile, done
+):
+    (code := tmp_path / "code").mkdir()
+    (file := code / "db.py").write_text("def pool(size): ...\n")
+    writer, given = connect(THOUGHTLOG_WORKSPACE=code), {"basedOn": ["file:db.py#pool"]}
+    [fact] = writer.call("remember", facts=[{"text": "It is lazy"} | given])["facts"]
+    file.write_text("def pool(most): ...\n")
+    seen = dashboard.start(THOUGHTLOG_WORKSPACE=code).seen("reaffirm_fact", fact["id"])
+    file.write_text(meanwhile)
+    assert dashboard.post("reaffirm_fact", fact["id"], _seen=seen)["done"] == done
