@@ -3,7 +3,7 @@
 from thoughtlog.adapters.exporters.document import Document, ShownStep
 from thoughtlog.adapters.exporters.graph import percent
 
-OUTDATED = "Outdated: something that this answer rests on has changed since."
+OUTDATED = "Outdated: something that this answer rests on has changed."
 STATE_NOTES = {
     "superseded": "superseded",
     "stale": "stale (it rests on something that changed)",

@@ -26,6 +26,7 @@ class _Draft:
         self.fields: dict[str, Any] = {}
         self.id, self.conflicts = base.id, base.conflicts
         self.answer, self.highest, self.unsound = base.answer, base.highest, base.unsound
+        self.answer_waits = base.answer_waits
         self.nodes, self.children = base.nodes.evolver(), base.children.evolver()
         self.flips: list[int] = []
         self.odd_ids: dict[str, int] = {}
@@ -71,6 +72,9 @@ class _Draft:
             case events.AnswerGiven():
                 time = time if event.time is None else event.time
                 self.answer = Answer(event.answer, entry.position, entry.agent, event.based_on)
+                # An imported answer comes from a program in which no step can be confirmed.
+                self.answer_waits = event.time is None
+                self._weigh_answer()
             case events.SessionMerged():
                 self.conflicts += event.conflicts
             case events.ConflictSettled():
@@ -98,6 +102,7 @@ class _Draft:
             id=self.id,
             conflicts=self.conflicts,
             answer=self.answer,
+            answer_waits=self.answer_waits,
             highest=self.highest,
             unsound=self.unsound,
             nodes=self.nodes.persistent(),
@@ -247,6 +252,7 @@ class _Draft:
         self._change(
             structs.replace(node, supports=supports, stale=stale, confirmation=confirmation)
         )
+        self._weigh_answer()
 
     def _hear(self, event: Cited) -> None:
         if event.sound != (event.ref not in self.unsound):
@@ -255,6 +261,7 @@ class _Draft:
             self._spread(event.ref, self._citers(event.ref), event.sound)
             if self.answer and not event.sound and event.ref in self.answer.based_on:
                 self._outdate_answer()
+            self._weigh_answer()
 
     def _change(self, node: Node) -> None:
         was_sound = self.nodes[node.slot].sound
@@ -283,7 +290,19 @@ class _Draft:
     def _is_sound(self, support: str) -> bool:
         return support not in self.unsound if is_outside(support) else self._node(support).sound
 
+    def _weigh_answer(self) -> None:
+        """One that was given on stale grounds is outdated until they are cleared."""
+        if not (self.answer_waits and self.answer):
+            return
+        if named := self.answer.based_on:
+            self.answer_waits = not all(map(self._is_sound, map(self._holder, named)))
+        else:  # steps are confirmed from the first on, so the last is soonest found stale
+            slots = reversed(range(len(self.nodes)))
+            self.answer_waits = any(self.nodes[slot].stale for slot in slots)
+        self.answer = structs.replace(self.answer, outdated=self.answer_waits)
+
     def _outdate_answer(self) -> None:
+        self.answer_waits = False
         if self.answer and not self.answer.outdated:
             self.answer = structs.replace(self.answer, outdated=True)
 

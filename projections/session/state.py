@@ -78,7 +78,7 @@ class Answer(Struct, frozen=True):
     agent: str
     based_on: tuple[str, ...] = ()
     outdated: bool = False
-    """A step was revised, or went stale, after the answer was given."""
+    """A step has been revised or gone stale since it was given, or it waits for its grounds."""
 
 
 class Origin(Struct, frozen=True):
@@ -135,6 +135,8 @@ class Session(Struct, frozen=True):
     """Those of them that are superseded or stale."""
     flips: PVector[int] = pvector()
     """A slot for each time that a step's soundness changed, so that citers can be told."""
+    answer_waits: bool = False
+    """It was given on stale grounds, and is outdated only until those are cleared."""
     failed: frozenset[str] = frozenset()
     """The steps that could not be recomputed. Some may have been revised since."""
     revived: PVector[str] = pvector()

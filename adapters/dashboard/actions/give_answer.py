@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from thoughtlog.adapters.dashboard.actions._confirming import with_changes
+from thoughtlog.adapters.dashboard.actions._confirming import if_still_stale, with_changes
 from thoughtlog.adapters.dashboard.forms import Form, Outcome, Shown
 from thoughtlog.adapters.dashboard.resting import current_grounds
 from thoughtlog.adapters.dashboard.visit import Visit
@@ -32,4 +32,8 @@ def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
 
 
 def outcome(visit: Visit, form: Form, data: Mapping[str, Any]) -> Outcome:
-    return Outcome("Revised the answer." if "answer" in form.fields else "Confirmed the answer.")
+    verb, answer = (
+        "Revised" if "answer" in form.fields else "Confirmed",
+        visit.session(form.item).answer,
+    )
+    return Outcome(f"{verb} the answer.{if_still_stale(answer and answer.outdated)}")

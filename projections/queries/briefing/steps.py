@@ -34,7 +34,8 @@ class StepSections:
         session, rank = self._session, Rank.ESSENTIAL
         yield Section("the problem", heading, rank, [Item("Problem: ", session.root.step.content)])
         if answer := session.answer:
-            mark = " (outdated: finalize again)" if answer.outdated else ""
+            remedy = "its grounds are stale" if session.answer_waits else "finalize again"
+            mark = f" (outdated: {remedy})" if answer.outdated else ""
             yield Section("the answer", "", rank, [Item(f"Final answer{mark}: ", answer.text)])
         standing = self._take(lambda node: node.kind == "conclusion" and not node.stale)
         yield self._sound("conclusions", "## Standing conclusions", rank, standing, depth=4)

@@ -84,7 +84,7 @@ def test_stale_lists_what_check_does_and_follows_each_write(store, dashboard, mo
     folded, outline = [], outlines._outline
     monkeypatch.setattr(outlines, "_outline", lambda one: folded.append(one.id) or outline(one))
     store.call("delete_session", sessionId=other)
-    assert agrees() == before - 1
+    assert agrees() == before - 2  # its step and its answer
     assert folded == [other]
 
 

@@ -291,3 +291,14 @@ def test_an_answer_that_is_given_again_on_a_stale_step_is_said_to_be_stale(store
     store.call("revise_step", sessionId=session, nodeId="n2", newContent="900 a second")
     said = dashboard.post("give_answer", session, answer="Use NATS")["html"]
     assert "n3 is stale, so what rests on it is too" in said
+
+
+def test_rewording_an_answer_leaves_it_outdated_while_its_steps_are_stale(store, dashboard):
+    steps = [{"type": "evidence", "content": "Load is low", "key": "load"}]
+    steps += [{"type": "conclusion", "content": "A table will do", "parents": ["load"]}]
+    made = store.call("record_reasoning", problem="Which queue?", steps=steps, answer="A table")
+    session, revision = made["sessionId"], {"newContent": "Load is high", "newTitle": "Load is low"}
+    assert dashboard.post("revise_step", f"{session}#n2", **revision)["done"]
+    assert store.runtime.now().state(SESSION, session)["n4"].step.title == "Load is high"
+    assert "It is still stale" in dashboard.post("give_answer", session, answer="A table.")["html"]
+    assert "answer outdated" in dashboard.html("sessions")

@@ -113,6 +113,29 @@ def test_an_outdated_answer_is_warned_of_once(store):
     assert "outdated" in graph.revise("n5")["warnings"][0]
 
 
+@pytest.mark.parametrize("grounds", [[], ["n3"]])
+@pytest.mark.parametrize("is_revised", [False, True])
+def test_an_answer_on_stale_steps_is_outdated_until_they_are_confirmed(store, grounds, is_revised):
+    graph = chain(store, 2)
+    graph.revise("n2")
+    graph.call("finalize_thinking", answer="yes", basedOn=grounds)
+    assert graph.session()["answerOutdated"]
+    assert "[outdated]" in store.text("resume")
+    assert "(outdated: its grounds are stale)" in store.text("resume", sessionId=graph.id)
+    if is_revised:
+        graph.revise("n3")
+    else:
+        graph.call("confirm_step", nodeId="n3", reason="It does not matter")
+    assert graph.session().get("answerOutdated", False) == is_revised
+
+
+def test_an_answer_that_names_only_sound_steps_stands_beside_stale_ones(store):
+    graph = chain(store, 2)
+    new = graph.revise("n2")["nodeId"]
+    graph.call("finalize_thinking", answer="yes", basedOn=[new])
+    assert not graph.session().get("answerOutdated")
+
+
 def test_staleness_is_shown_and_warned_of(store):
     graph = chain(store, 2)
     assert graph.call("finalize_thinking", answer="yes")["warnings"] == []
