@@ -75,9 +75,10 @@ class Grounds:
         Only a call can ask, since code is cited anew.
         """
         found = self.standing(last := self.versions(Reference.parse(ref))[-1])
-        if found and found.status == DELETED:
-            return None
         assert isinstance(self._source, Call)
+        if found and found.status == DELETED:
+            self._source.warn(f"It no longer rests on {last.public}, because that was deleted.")
+            return None
         return self.of(last).renewed(self._source, last)
 
     def meant_by(self, call: Call, given: str) -> Ground:

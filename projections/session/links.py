@@ -41,10 +41,14 @@ class Steps(Ground, Dependent):
         return [self.ref(key, node.id) for node in nodes]
 
     def resting_on(self, state: Session, key: str, ref: str, seen: set[str]) -> Iterator[Resting]:
+        reached = [ref]
         for node in state.descendants([ref], seen):
+            reached += [node.id] * (not node.superseded)
             own, listed = state.ref(node.id), state.deleted_at is None and not node.superseded
             yield Resting("step", own, node.step.title, node.supports, own, listed)
-        if (answer := state.answer) and ref in answer.based_on and state.deleted_at is None:
+        answer = state.answer if state.deleted_at is None else None
+        # One that names no grounds rests on the whole session.
+        if answer and not set(answer.based_on or reached[1:]).isdisjoint(reached):
             yield Resting("answer", key, answer.text, answer.based_on)
 
     def is_stale(self, state: Session, item: Resting) -> bool:

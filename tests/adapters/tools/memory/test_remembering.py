@@ -88,6 +88,25 @@ def test_an_answer_that_rests_on_a_fact_is_outdated_with_it(store):
     assert session.session()["answerOutdated"]
 
 
+@pytest.mark.parametrize("grounds", [[], ["n2"]])
+def test_an_answer_that_rests_on_a_fact_through_a_step_is_named_too(store, grounds):
+    old = remember(store, "One node")
+    steps = [{"type": "evidence", "content": "No failover", "basedOn": [old]}]
+    store.call("record_reasoning", problem="When?", steps=steps, answer="At night", basedOn=grounds)
+    reply = store.call("remember", text="Three nodes", replaces=[old])
+    assert [one["kind"] for one in reply["affected"]["details"]] == ["step", "answer"]
+
+
+def test_confirming_says_that_it_drops_a_deleted_fact(store):
+    fact = remember(store, "One node", about="Ops")
+    session = Graph(store)
+    step = {"type": "evidence", "title": "A", "content": "No failover", "parents": ["n1"]}
+    session.call("add_thought", basedOn=[fact], **step)
+    store.call("delete_observations", entityName="Ops", observations=["One node"])
+    [warning] = session.confirm("n2")["warnings"]
+    assert warning == f"It no longer rests on fact:{fact}, because that was deleted."
+
+
 def test_confirming_moves_on_to_the_successor_and_clears_the_chain(store, story):
     new = upgrade(store, story)["facts"][0]["id"]
     assert story.session.confirm(story.step)["restsOn"] == ["n1", f"fact:{new}"]
