@@ -97,10 +97,9 @@ def _without_workspace(runtime: Runtime) -> Runtime:
 def _report(visit: Visit, outcome: Outcome, data: Mapping[str, Any]) -> Answer:
     stale = _with_those_of(data.get("affected"), outcome.stale)
     cleared = _with_those_of(data.get("clearedElsewhere"), outcome.cleared)
-    verb = "is" if len(cleared) == 1 else "are"
     effects = [
-        (f"{_tally(details)} {ending}", details)
-        for details, ending in ((stale, "went stale."), (cleared, f"{verb} no longer stale."))
+        (f"{_tally(details)} {'is' if len(details) == 1 else 'are'} {state} stale.", details)
+        for details, state in ((stale, "now"), (cleared, "no longer"))
         if details
     ]
     warnings = [for_person(one, visit.runtime.tools) for one in data.get("warnings", ())]

@@ -125,7 +125,7 @@ def test_a_person_and_a_real_client_work_together_on_postgres(
     page.get_by_role("button", name="Revise: n1").click()
     form.locator("textarea").fill("Plan for 900/s")
     page.keyboard.press("Control+Enter")
-    expect(said).to_contain_text("1 fact and 1 task went stale")
+    expect(said).to_contain_text("1 fact and 1 task are now stale")
 
     said.get_by_role("link", name="One broker is enough").click()
     page.get_by_role("button", name="Replace").click()

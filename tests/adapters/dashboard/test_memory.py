@@ -73,7 +73,7 @@ def test_a_fact_is_added_changed_and_forgotten_by_keyboard(store, dashboard):
     act(chosen, "Forget")
     expect(dashboard.form()).to_contain_text("Upserts need a lock")
     submit(dashboard)
-    expect(dashboard.said()).to_contain_text("1 fact went stale")
+    expect(dashboard.said()).to_contain_text("1 fact is now stale")
     expect(chosen).to_contain_text(f"Forgotten by {PERSON}")
     assert dashboard.last("delete_observations").body.agent == PERSON
 
