@@ -31,7 +31,7 @@ def held_then(memory: Memory, candidates: Iterable[Scored], moment: int) -> Iter
                     observation=one,
                     replaced=(),
                     replaced_by=former.successor or "",
-                    until=former.until,
+                    until=memory.ends(current).get(one.id, former.until),
                 )
                 yield scored._replace(passage=passage)
             else:

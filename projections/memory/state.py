@@ -83,9 +83,16 @@ class Memory(Struct, frozen=True):
         """The name as it is stored, if one differs from it only in the encoding of accents."""
         if name.isascii() or name in self:
             return name
-        spelled, joined = spelling(name), normalize("NFC", name)
+        joined = normalize("NFC", name)
+        return next(
+            (one for one in self.spelled_like(name) if normalize("NFC", one) == joined), name
+        )
+
+    def spelled_like(self, name: str) -> Iterator[str]:
+        """The names of entities with the same `spelling`."""
+        spelled = spelling(name)
         alike = takewhile(lambda row: row[0][0] == spelled, self.by_spelling.items((spelled, "")))
-        return next((one for (_, one), _ in alike if normalize("NFC", one) == joined), name)
+        return (one for (_, one), _ in alike)
 
     def slot(self, name: str) -> int | None:
         return self.by_spelling.get((spelling(name), name))
@@ -145,13 +152,22 @@ class Memory(Struct, frozen=True):
             found += [self.formers[fact] for fact in former.observation.replaces]
         return found
 
+    def ends(self, one: Observation) -> dict[str, int]:
+        """By id, when each predecessor ceased to hold.
+
+        A replacement that reaches back past the start of a fact also ends what that one replaced.
+        """
+        earlier = self.predecessors(one)
+        found = {former.observation.id: former.until for former in earlier}
+        for former in earlier:
+            for fact in (self.formers[name].observation.id for name in former.observation.replaces):
+                found[fact] = min(found[fact], found[former.observation.id])
+        return found
+
     def true_on(self, one: Observation, moment: int) -> list[Observation]:
         """Its predecessors that held at `moment` or, if none did, itself if it did."""
-        earlier = [
-            former.observation
-            for former in self.predecessors(one)
-            if former.observation.start <= moment < former.until
-        ]
+        ended = ((self.formers[fact].observation, end) for fact, end in self.ends(one).items())
+        earlier = [old for old, end in ended if old.start <= moment < end]
         return earlier or [one] * (one.start <= moment)
 
     def pinned_facts(self) -> list[Fact]:
