@@ -6,13 +6,17 @@ from functools import cached_property
 from markupsafe import Markup
 
 from thoughtlog.adapters.dashboard.code import cited_code
-from thoughtlog.adapters.dashboard.resting import Basis, dependents, grounds_of
+from thoughtlog.adapters.dashboard.resting import Basis, current_grounds, dependents, grounds_of
 from thoughtlog.adapters.dashboard.timeline import Version, timeline
 from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.adapters.search.overtaking import newer
 from thoughtlog.kernel.log.clock import parse_time
+from thoughtlog.kernel.log.record import label_part
+from thoughtlog.kernel.log.references import Reference
+from thoughtlog.kernel.wording import listed, one_line
 from thoughtlog.projections.anchors.events import Owner
-from thoughtlog.projections.anchors.state import is_found
+from thoughtlog.projections.anchors.fold import ANCHORS
+from thoughtlog.projections.anchors.state import id_in, is_found
 from thoughtlog.projections.memory.facts import Fact, Observation
 from thoughtlog.projections.memory.fold import memory_at
 from thoughtlog.projections.provenance.affected import Detail
@@ -94,6 +98,26 @@ class FactRow:
     def cites(self) -> list[str]:
         """Its grounds, without the code that its text merely names."""
         return [ref for ref in self.fact.based_on if not is_found(ref)]
+
+    @cached_property
+    def gone(self) -> list[str]:
+        """Those of its grounds that nothing can rest on any more."""
+        return [ref for ref in self.cites if self._is_gone(ref)]
+
+    def _is_gone(self, ref: str) -> bool:
+        anchors = self.visit.snapshot.state(ANCHORS, label_part(self.visit.project))
+        # Citing code anew reads its file, which is too slow for each row of a list.
+        if (anchor := anchors.by_id.get(name := id_in(ref))) and not anchor.last_line:
+            verdict = anchors.verdict(name)
+            return verdict.broken and not (verdict.line if anchor.symbol else verdict.path)
+        return not current_grounds(self.visit, [ref])
+
+    def gone_in_words(self) -> str:
+        code = [
+            Reference.parse(ref).public.removeprefix("file:") for ref in self.gone if id_in(ref)
+        ]
+        texts = [f"“{one_line(one.text, 60)}”" for one in grounds_of(self.visit, self.gone)]
+        return f"{listed(code + texts, 5)}, which {'are' if self.gone[1:] else 'is'} gone"
 
     @cached_property
     def newer(self) -> Fact | None:

@@ -3,11 +3,19 @@
 from typing import Any
 
 from thoughtlog.adapters.dashboard.forms import Shown
+from thoughtlog.adapters.dashboard.rows import FactRow
 from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.kernel import Refusal
 from thoughtlog.kernel.wording import one_line, quoted
 from thoughtlog.projections.memory.facts import Fact
 from thoughtlog.projections.memory.fold import memory_at
+
+_ADVICE = {
+    " has no basedOn, ": "",  # `grounds_left` says it
+    " raises this alarm. ": "",
+    " has lost its last ground, ": "It cites no ground now.",
+}
+"""By a part of each warning that asks for a `basedOn`, which no form has, what a person is told."""
 
 
 def fact_of(visit: Visit, item: str) -> Fact:
@@ -32,6 +40,27 @@ def stated(visit: Visit, data: dict[str, Any]) -> str:
     """The text of the fact in the reply of `remember`, quoted."""
     one = memory_at(visit.snapshot, visit.project).observation(data["facts"][0]["id"])
     return quoted(one_line(one.text)) if one else "the fact"
+
+
+def reword_warnings(data: dict[str, Any]) -> None:
+    """Changes the reply of `remember`, whose warnings are shown under the outcome."""
+    reworded = (
+        next((words for part, words in _ADVICE.items() if part in one), one)
+        for one in data.get("warnings", ())
+    )
+    data["warnings"] = [*filter(None, reworded)]
+
+
+def grounds_left(visit: Visit, data: dict[str, Any]) -> str:
+    """A sentence on the grounds that the new fact lacks, of those of the one that it replaced."""
+    new = FactRow.of(visit, data["facts"][0]["id"])
+    if not (new and new.fact.replaces):
+        return ""
+    former = memory_at(visit.snapshot, visit.project).formers[new.fact.replaces[-1]]
+    old = FactRow(visit, former.entity, former.observation)
+    if old.cites and not new.cites:
+        return " Unlike the old fact, it cites no ground."
+    return f" It does not rest on {old.gone_in_words()}." if old.gone else ""
 
 
 def look_alikes(data: dict[str, Any]) -> str:

@@ -3,7 +3,12 @@
 from typing import Any
 
 from thoughtlog.adapters.dashboard.actions import _facts
-from thoughtlog.adapters.dashboard.actions._facts import fact_of, stated
+from thoughtlog.adapters.dashboard.actions._facts import (
+    fact_of,
+    grounds_left,
+    reword_warnings,
+    stated,
+)
 from thoughtlog.adapters.dashboard.forms import Form, Outcome, Shown
 from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.adapters.host import edits
@@ -34,7 +39,8 @@ def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
 
 
 def outcome(visit: Visit, form: Form, data: dict[str, Any]) -> Outcome:
-    return Outcome(f"Replaced it by {stated(visit, data)}.")
+    reword_warnings(data)
+    return Outcome(f"Replaced it by {stated(visit, data)}.{grounds_left(visit, data)}")
 
 
 def _ids(item: str) -> tuple[str, str]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from thoughtlog.adapters.dashboard.actions import _facts
 from thoughtlog.adapters.dashboard.actions._confirming import if_still_stale, with_changes
-from thoughtlog.adapters.dashboard.actions._facts import fact_of, stated
+from thoughtlog.adapters.dashboard.actions._facts import fact_of, reword_warnings, stated
 from thoughtlog.adapters.dashboard.forms import Form, Outcome, Shown
 from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.adapters.host import edits
@@ -22,5 +22,6 @@ def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
 
 
 def outcome(visit: Visit, form: Form, data: dict[str, Any]) -> Outcome:
+    reword_warnings(data)
     still = if_still_stale(data["facts"][0].get("stale"))
     return Outcome(f"Reaffirmed {stated(visit, data)}.{still}")
