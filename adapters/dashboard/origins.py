@@ -103,7 +103,10 @@ def _of_fact(visit: Visit, ref: Reference) -> Origin:
     said = ("fact", "A fact", "was replaced" if new else "was forgotten")
     where = link("memory", fact=ref.item), former.entity
     if new:
-        return Origin(*said, *where, new.start, new.agent, former.observation.text, new.text)
+        # A start at which nothing was written was given as `since`, and is not when it was told.
+        is_told = snapshot.position_at(new.start - 1) < snapshot.position_at(new.start)
+        time = new.start if is_told or new.since is None else None
+        return Origin(*said, *where, time, new.agent, former.observation.text, new.text)
     # Only its time is kept, and one that came by sync or import has no record at that time.
     until = (ended or former).until
     moment = snapshot.position_at(until - 1), snapshot.position_at(until)
