@@ -16,6 +16,7 @@ from thoughtlog.projections.session.fold import SESSION
 from thoughtlog.projections.tasks.fold import board_at
 
 _MOST_SHOWN = 12
+_LONGEST_RUN_LISTED = 2
 
 
 class Phrase(NamedTuple):
@@ -32,6 +33,8 @@ class Write(NamedTuple):
     time: int
     agent: str
     effects: list[Effect]
+    earlier: int = 0
+    """How many like calls just before it get no line of their own."""
 
 
 def write_at(visit: Visit, position: int) -> Write:
@@ -43,7 +46,7 @@ def write_at(visit: Visit, position: int) -> Write:
 
 
 def recent_activity(visit: Visit, outlines: Outlines) -> list[tuple[Write, list[Phrase]]]:
-    """Latest first. A run of like calls by one agent, such as steps in one session, is one line."""
+    """Latest first. Of a long run of like calls by one agent, only the last has a line."""
     positions = reversed(watch_of(visit).calls(visit.snapshot).writes)
     writes = (one for one in map(partial(write_at, visit), positions) if one.effects)
     return [(one, phrases(visit, outlines, one)) for one in islice(_joined(writes), _MOST_SHOWN)]
@@ -61,11 +64,10 @@ def _joined(writes: Iterator[Write]) -> Iterator[Write]:
 
     for _, run in groupby(writes, likeness):
         latest, *earlier = run
-        first, *others = latest.effects
-        # The same item may have been changed again and again.
-        apart = {one.effects[0] for one in earlier} - {first}
-        more = first.more + sum(1 + one.more for one in apart)
-        yield latest._replace(effects=[first._replace(more=more), *others])
+        if len(earlier) < _LONGEST_RUN_LISTED:
+            yield from (latest, *earlier)
+        else:
+            yield latest._replace(earlier=len(earlier))
 
 
 def _phrase(visit: Visit, outlines: Outlines, effect: Effect) -> Phrase:

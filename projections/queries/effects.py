@@ -44,7 +44,7 @@ def effects_of(record: Record) -> list[Effect]:
     for change in record.body.changes:
         name, _, key = change.stream.partition("/")
         events = [_VIEWS[name].decode(raw) for raw in change.events] if name in _VIEWS else []
-        for effect in _of_stream(key, events):
+        for effect in dict.fromkeys(_of_stream(key, events)):  # an item may be changed twice
             first = found.get(effect.verb)
             found[effect.verb] = first._replace(more=first.more + 1) if first else effect
     return [one._replace(text=one_line(one.text, _TEXT_LENGTH)) for one in found.values()]
@@ -83,7 +83,8 @@ def _in_session(key: str, event: Any) -> Iterator[Effect]:
         case session.SessionForked():
             yield Effect("made the fork", "session", key)
         case session.StepAdded(step=step) if step.type != "root" or step.revision_of:
-            verb = "revised" if step.revision_of else "added the step"
+            again = "recomputed" if step.inputs else "revised"
+            verb = again if step.revision_of else "added the step"
             yield Effect(verb, "step", str(Reference(key, step.id)), step.title or step.content)
         case session.StepsImported():
             yield Effect(f"imported {counted(len(event.steps), 'step')} into", "session", key)

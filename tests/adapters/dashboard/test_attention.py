@@ -161,6 +161,11 @@ def test_stuck_tasks_are_blocked_lapsed_or_wait_on_a_cancelled_one(store, dashbo
     assert "Announce" not in page
 
 
+def activity(dashboard):
+    lines = re.findall(r'<li id="write-\d+">(.*?)<time', dashboard.html("attention"), re.S)
+    return list(map(text_of, lines))
+
+
 def test_activity_tells_writes_and_joins_a_run_of_them(connect, dashboard):
     ann, bob = connect("ann"), connect("bob")
     session = ann.call("begin_thinking", problem="Which queue?")["sessionId"]
@@ -169,13 +174,44 @@ def test_activity_tells_writes_and_joins_a_run_of_them(connect, dashboard):
         bob.call("get_session", sessionId=session)
     plan(ann, "Add the table")
     bob.call("next_task")
-    lines = re.findall(r'<li id="write-\d+"><p>(.*?)</p>', dashboard.html("attention"), re.S)
-    assert list(map(text_of, lines)) == [
+    assert activity(dashboard) == [
         "bob claimed Add the table",
         "ann planned Add the table",
-        "ann added the step Risk, and 2 more in Which queue?",
+        "ann added the step Risk in Which queue? after 2 similar changes ·",
         "ann began the session Which queue?",
     ]
+
+
+def test_a_line_of_activity_counts_only_what_its_own_call_did(store, dashboard):
+    lines = ["users = 100", "peak = users * 4", "fits = peak < 900"]
+    session = store.call("calculate", lines=lines)["sessionId"]
+    store.call("calculate", sessionId=session, lines=["users = 700"])
+    keep(store, "We use nginx")
+    keep(store, "Freeze")
+    task = plan(store, "Publish")
+    store.call("update_tasks", updates=[{"id": task, "priority": one} for one in ("low", "high")])
+    *latest, revised, _ = activity(dashboard)
+    assert latest == [
+        "tester updated Publish",
+        "tester planned Publish",
+        "tester remembered Freeze",
+        "tester remembered We use nginx",
+    ]
+    assert re.fullmatch("tester revised users = 700 in .*, and recomputed .*, and 1 more", revised)
+
+
+def test_an_earlier_change_stands_beside_its_label(store, dashboard):
+    fact = keep(store, "`Client` accepts a `proxies` argument")
+    session = decide(store, "Which argument?", "Pass proxies", basedOn=[fact])
+    plan(store, "Ship it", basedOn=[f"{session}#n2"])
+    keep(store, "`Client` accepts `proxy`", replaces=[fact])
+    store.call("revise_step", sessionId=session, nodeId="n2", newContent="Pass proxy")
+    earlier = dashboard.open().locator(".earlier")
+    expect(earlier).to_contain_text("accepts")
+    expect(earlier.locator("p")).to_have_css("font-size", "12.5px")
+    label, change = (earlier.locator(one).bounding_box() for one in ("> span", "p"))
+    assert change["x"] > label["x"] + label["width"]
+    assert change["y"] < label["y"] + label["height"]
 
 
 def test_an_empty_project_says_where_it_reads_and_which_has_data(connect, dashboard, tmp_path):
