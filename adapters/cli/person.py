@@ -1,7 +1,7 @@
 """What the commands for people share: the call, and how its reply is shown."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import click
@@ -12,12 +12,10 @@ from thoughtlog.adapters.cli.output import complain, say_json, say_styled, style
 from thoughtlog.adapters.host import edits
 from thoughtlog.adapters.host.person import call_as_person
 from thoughtlog.adapters.runtime.wiring import Runtime
-from thoughtlog.kernel import Call, Refusal
-from thoughtlog.kernel.log import clock
+from thoughtlog.kernel import Refusal
 from thoughtlog.kernel.log.references import short_ref
 from thoughtlog.kernel.wording import one_line
 from thoughtlog.projections.provenance.affected import Affected, Detail
-from thoughtlog.projections.tasks.rules import board_of
 from thoughtlog.projections.tasks.state import Task, short_id
 
 Data = dict[str, Any]
@@ -34,15 +32,10 @@ based_on_option = click.option(
 )
 
 
-def call(
-    runtime: Runtime,
-    tool: str,
-    arguments: Mapping[str, Any],
-    precondition: Callable[[Call], None] | None = None,
-) -> Data:
+def call(runtime: Runtime, tool: str, arguments: Mapping[str, Any]) -> Data:
     """The result of a call under the person's name. Its warnings go to standard error."""
     try:
-        data = call_as_person(runtime, tool, arguments, precondition=precondition)
+        data = call_as_person(runtime, tool, arguments)
     except Refusal as refusal:
         raise _refused(refusal.message, refusal.code) from None
     if runtime.log.exists():  # or else the only warning is the one that opening gave
@@ -52,14 +45,7 @@ def call(
 
 
 def update_task(runtime: Runtime, task: Task, **change: Any) -> Data:
-    now = clock.now()
-
-    def require_still_lapsed(update: Call) -> None:
-        """The update releases a lapsed lease, and must not release a new one."""
-        if task.has_lapsed(now) and board_of(update)[task.id].lease != task.lease:
-            raise Refusal("changed_meanwhile", "The task has just changed hands. Run this again.")
-
-    return call(runtime, *edits.update_task(task, now, **change), require_still_lapsed)
+    return call(runtime, *edits.update_task(task, **change))
 
 
 def _refused(message: str, code: str) -> Refusal:

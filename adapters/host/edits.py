@@ -108,10 +108,6 @@ def forget_facts(facts: Iterable[Fact]) -> ToolCall:
     return "delete_observations", {"deletions": deletions}
 
 
-def update_task(task: Task, now: int, **fields: Any) -> ToolCall:
-    """Any update renews a lease, so one that has lapsed is released along with it."""
+def update_task(task: Task, **fields: Any) -> ToolCall:
     change = {name: value for name, value in fields.items() if value is not None}
-    if task.lease and task.has_lapsed(now) and change.setdefault("status", "todo") == "todo":
-        lapse = f"The lease of {task.lease.agent} lapsed. Part of the work may be done."
-        change["note"] = "\n".join(filter(None, [change.get("note"), lapse]))
-    return "update_tasks", {"updates": [{"id": task.id, **change}]}
+    return "update_tasks", {"updates": [{"id": task.id, **change}], "asPerson": True}

@@ -32,7 +32,9 @@ def has_lost(call: Call, task: Task, agent: str | None) -> bool:
     return was_holder and not (task.holder and _is_caller(call, task.holder, agent))
 
 
-def warn_if_held(call: Call, task: Task, agent: str | None, status: str | None) -> None:
+def warn_if_held(
+    call: Call, task: Task, agent: str | None, status: str | None, *, renews: bool = True
+) -> None:
     """Warns if another agent holds `task`. Call it before a change, which sets `status`."""
     if (holder := task.holder) is None or _is_caller(call, holder, agent):
         return
@@ -45,8 +47,13 @@ def warn_if_held(call: Call, task: Task, agent: str | None, status: str | None) 
     until = f" until {iso(task.lease.until)}" if task.lease else ""
     if status not in (None, "in-progress"):
         outcome = f"This set it to {status} and ended that claim."
+    elif is_lost:
+        outcome = "Nothing was renewed."
+    elif task.lease and renews:
+        until = f" until {iso(call.now + task.lease.length)}"
+        outcome = "The update was made all the same. It renewed the lease."
     else:
-        outcome = "Nothing was renewed." if is_lost else "The update was made all the same."
+        outcome = "The update was made all the same."
     if is_lost:
         call.warn(
             f"Your lease lapsed, and {who} holds {named(task)} now{until and ','}{until}. {outcome}"

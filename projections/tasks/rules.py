@@ -31,6 +31,8 @@ _UTC_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z", re.ASCII)
 _MOST_NAMED = 5
 _NONE = ("", "none", "null")
 _STOPPED = ("blocked", "cancelled")
+_BOARD = "thoughtlog"
+"""Signs the notes that no caller wrote."""
 
 
 def board_of(call: Call) -> Board:
@@ -127,6 +129,7 @@ def update(
     note: str = "",
     agent: str | None = None,
     may_loop: bool = True,
+    as_person: bool = False,
 ) -> Task:
     """Check and apply one change. If it is refused, nothing of it was emitted."""
     board = board_of(call)
@@ -144,6 +147,13 @@ def update(
         _refuse_cycle(board, task, change, f"{path}.{'parent' if change.parent else 'dependsOn'}")
     if given.based_on is not None:  # last, because citing emits
         change = structs.replace(change, based_on=_cite(call, given.based_on, f"{path}.basedOn"))
+    if as_person and task.lease:
+        if change.status is None:  # a person's edit is no sign that the holder is still at work
+            change = structs.replace(change, renews=False)
+        elif change.status == "todo" and task.has_lapsed(call.now):
+            # With the lease goes the warning that the next holder would have had.
+            lapse = f"The lease of {task.lease.agent} lapsed. Part of the work may be done."
+            record(call, TaskNoted(task.id, lapse, _BOARD))
     return _change(call, task, change, note, agent)
 
 
@@ -232,7 +242,7 @@ def _linked(board: Board, change: TaskUpdated, path: str) -> TaskUpdated:
 
 
 def _change(call: Call, task: Task, change: TaskUpdated, note: str, agent: str | None) -> Task:
-    warn_if_held(call, task, agent, change.status)
+    warn_if_held(call, task, agent, change.status, renews=change.renews)
     if change.status == "in-progress" and not task.holder:
         change = structs.replace(change, holder=as_holder(call, agent))
     elif change.status in (None, "in-progress") and has_lost(call, task, agent):

@@ -41,4 +41,4 @@ def shown(visit: Visit, item: str) -> Shown:
 
 
 def update(visit: Visit, form: Form, **fields: Any) -> tuple[str, dict[str, Any]]:
-    return edits.update_task(task_of(visit, form), visit.now, **fields)
+    return edits.update_task(task_of(visit, form), **fields)

@@ -2,19 +2,10 @@
 
 from typing import Any
 
-from thoughtlog.adapters.dashboard.actions import _tasks
 from thoughtlog.adapters.dashboard.actions._tasks import title_of, update
-from thoughtlog.adapters.dashboard.forms import Form, Outcome, Shown
+from thoughtlog.adapters.dashboard.forms import Form, Outcome
 from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.kernel import Refusal
-from thoughtlog.projections.tasks.fold import board_at
-
-
-def shown(visit: Visit, item: str) -> Shown:
-    """A note overwrites nothing, but it releases a lease that has lapsed."""
-    task = board_at(visit.snapshot, visit.project).task(item)
-    lapsed = task.lease if task and task.has_lapsed(visit.now) else None
-    return _tasks.shown(visit, item)._replace(state=lapsed)
 
 
 def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:

@@ -31,6 +31,8 @@ class Change(Shape, frozen=True):
 class Arguments(Shape, frozen=True):
     updates: Annotated[list[Change], Meta(min_length=1), about("In order")]
     agent: Agent = None
+    as_person: Annotated[bool, UNLISTED] = False
+    """Set by the commands and the dashboard, whose edits leave a lease as it is."""
 
 
 class Outcome(Shape, frozen=True):
@@ -55,7 +57,7 @@ def update_tasks(call: Call, args: Arguments) -> Updated:
     """Replace fields of tasks; each item succeeds or fails alone. Any update renews a lease."""
     may_loop = rules.could_loop(rules.board_of(call), map(_event, args.updates))
     outcomes = [
-        _apply(call, change, f"updates[{index}]", args.agent, may_loop)
+        _apply(call, change, f"updates[{index}]", args, may_loop)
         for index, change in enumerate(args.updates)
     ]
     succeeded = sum(outcome.success for outcome in outcomes)
@@ -66,10 +68,16 @@ def _event(change: Change) -> TaskUpdated:
     return TaskUpdated(change.id, **{name: getattr(change, name) for name in EDITABLE})
 
 
-def _apply(call: Call, change: Change, path: str, agent: str | None, may_loop: bool) -> Outcome:
+def _apply(call: Call, change: Change, path: str, args: Arguments, may_loop: bool) -> Outcome:
     try:
         task = rules.update(
-            call, _event(change), path, note=change.note, agent=agent, may_loop=may_loop
+            call,
+            _event(change),
+            path,
+            note=change.note,
+            agent=args.agent,
+            may_loop=may_loop,
+            as_person=args.as_person,
         )
     except StoreFault:
         raise

@@ -88,8 +88,7 @@ def test_a_note_does_not_renew_a_lease_that_has_lapsed(run, store):
     claim_and_let_lapse(store, agent="worker")
     run("task", "note", task, "Any news?")
     [ready] = store.call("list_tasks", ready=True)["tasks"]
-    assert ready["status"] == "todo"
-    assert ready["notes"][0]["text"].startswith("Any news?\nThe lease of worker lapsed.")
+    assert [note["text"] for note in ready["notes"]] == ["Any news?"]
 
 
 def test_check_names_an_imported_task_by_an_id_that_commands_take(run, tmp_path):

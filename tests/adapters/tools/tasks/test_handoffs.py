@@ -139,6 +139,17 @@ def test_a_change_within_the_lease_of_another_succeeds_and_names_them(connect):
     assert (done["task"]["status"], done["warnings"][0][:9]) == ("done", "ann holds")
 
 
+def test_the_warning_of_a_held_task_gives_the_lease_as_renewed(connect, monkeypatch):
+    clock, ann, bob = Clock(monkeypatch), connect(), connect()
+    [task] = plan(ann, "Work")
+    claim(ann, agent="ann", leaseSeconds=60)
+    clock.advance(5)
+    said = warnings(bob, task, priority="low")
+    assert tasks(ann)[0]["leaseExpires"] == "2031-03-01T00:01:05.000Z"
+    assert "until 2031-03-01T00:01:05.000Z" in said
+    assert "renewed the lease" in said
+
+
 def test_two_connections_of_one_client_are_told_apart(connect):
     one, other = connect(), connect()
     first, second = plan(one, "First", "Second")
