@@ -251,6 +251,10 @@ def _change(call: Call, task: Task, change: TaskUpdated, note: str, agent: str |
             return task
     elif change.status in ("done", "cancelled"):
         change = structs.replace(change, agent=name_at(call, task, agent))
+    if task.done and task.result and change.status not in (None, "done") and change.result is None:
+        # Or else it would be handed on as the result of the next attempt.
+        change = structs.replace(change, result="")
+        record(call, TaskNoted(task.id, f"Reopened. Its result was: {task.result}", _BOARD))
     noted = TaskNoted(task.id, note, agent, is_reason=change.status in _STOPPED)
     board = record(call, change, *[noted] * bool(note))
     _warn_if_early(call, board, board[task.id], change.status)
@@ -261,6 +265,11 @@ def _change(call: Call, task: Task, change: TaskUpdated, note: str, agent: str |
     elif task.cancelled and change.status:
         # Nothing that changed while it was cancelled has named it.
         warn_if_stale(call, board, board[task.id])
+        if left := [one for one in board.family(task)[1:] if one.cancelled]:
+            call.warn(
+                f"The subtasks of {named(task)} stay cancelled until you reopen them: "
+                f"{names(left)}."
+            )
     elif task.cancelled:
         call.warn(f"{named(task)} was cancelled{_because(task)}.")
     return board[task.id]

@@ -151,6 +151,9 @@ class Board(RuleBasedStateMachine):
         assert self.store.call("update_tasks", updates=changes, agent="cy")["success"] == is_sound
         if not is_sound:
             return
+        if fields.get("status", "done") != "done" and (result := self.model[key].get("result")):
+            fields["result"] = None
+            self.notes[key].append(f"Reopened. Its result was: {result}")
         self.change(key, **fields)
         self.notes[key] += [note] if note else []
         for other, task in list(self.model.items()) if fields.get("status") == "cancelled" else []:
