@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from thoughtlog.adapters.dashboard.code import cited_code
 from thoughtlog.adapters.dashboard.resting import Basis, dependents, grounds_of
+from thoughtlog.adapters.dashboard.step_forms import to_settle_first
 from thoughtlog.adapters.dashboard.timeline import Version, timeline
 from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.adapters.search.overtaking import newer
@@ -55,6 +56,9 @@ class TaskRow:
     def is_overdue(self) -> bool:
         """A date alone is stored as midnight in UTC, and lasts until it has ended everywhere."""
         return self.now > self.due + (0 if self.due % _DAY else _DAY * 3 // 2)
+
+    def to_settle_first(self) -> list[tuple[str, str]]:
+        return to_settle_first(self.visit, self.task.based_on)
 
     def grounds(self) -> list[Basis]:
         return grounds_of(self.visit, self.task.based_on)

@@ -37,7 +37,7 @@ def step_forms(visit: Visit, session: Session, node: Node, *, in_panel: bool = F
         node=node,
         way=None if way == "change_number" and node.id in rivals else way,
         arguments=[(name, heading(name), _as_typed(value)) for name, value in given.items()],
-        first=_to_settle_first(visit, session, node.supports) if node.stale else [],
+        first=to_settle_first(visit, node.supports, session.id) if node.stale else [],
         grounds=map(session.ref, node.supports),
         in_panel=in_panel,
     )
@@ -47,7 +47,7 @@ def answer_forms(visit: Visit, session: Session) -> Markup:
     if not (session.answer and _may_write(visit)):
         return Markup()
     supports = session.answer.based_on or [node.id for node in session.stale()]
-    first = _to_settle_first(visit, session, supports) if session.answer.outdated else []
+    first = to_settle_first(visit, supports, session.id) if session.answer.outdated else []
     return visit.part("answer_forms.html", session=session, first=first)
 
 
@@ -55,12 +55,10 @@ def _may_write(visit: Visit) -> bool:
     return visit.trusted and not visit.text("at")
 
 
-def _to_settle_first(
-    visit: Visit, session: Session, supports: Iterable[str]
-) -> list[tuple[str, str]]:
+def to_settle_first(visit: Visit, supports: Iterable[str], home: str = "") -> list[tuple[str, str]]:
     """References and names of what would keep it stale if it were confirmed, premises first."""
     grounds = Grounds(visit.snapshot)
-    latest = [grounds.versions(Reference.parse(one, session.id))[-1] for one in supports]
+    latest = [grounds.versions(Reference.parse(one, home))[-1] for one in supports]
     facts = ((ref, grounds.standing(ref)) for ref in dict.fromkeys(latest) if ref.kind)
     steps = stale_steps_under(grounds, map(str, latest))
     return [

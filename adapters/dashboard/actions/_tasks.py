@@ -7,7 +7,7 @@ from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.adapters.host import edits
 from thoughtlog.kernel.wording import one_line, quoted
 from thoughtlog.projections.tasks.fold import board_at
-from thoughtlog.projections.tasks.rules import find_task
+from thoughtlog.projections.tasks.rules import find_task, names
 from thoughtlog.projections.tasks.state import Task
 
 
@@ -38,6 +38,16 @@ def shown(visit: Visit, item: str) -> Shown:
     text = f"{task.description} ({', '.join(mark for mark in marks if mark)})"
     # A lease lapses by itself.
     return Shown((text, task.holder, task.due), text, "" if has_lapsed else task.editor)
+
+
+def with_subtasks(visit: Visit, item: str, fate: str) -> Shown:
+    """For a form that counts the open subtasks, which are then part of what is agreed to."""
+    own, board = shown(visit, item), board_at(visit.snapshot, visit.project)
+    family = board.family(task) if (task := board.task(item)) else []
+    if not (subtasks := [one for one in family[1:] if not one.closed]):
+        return own
+    text = f"{own.text}\nOpen subtasks, which {fate}: {names(subtasks)}"
+    return Shown((own.state, [one.id for one in subtasks]), text)
 
 
 def update(visit: Visit, form: Form, **fields: Any) -> tuple[str, dict[str, Any]]:

@@ -2,12 +2,15 @@
 
 from typing import Any
 
-from thoughtlog.adapters.dashboard.actions._tasks import shown as shown
-from thoughtlog.adapters.dashboard.actions._tasks import title_of
-from thoughtlog.adapters.dashboard.forms import Form, Outcome
+from thoughtlog.adapters.dashboard.actions._tasks import title_of, with_subtasks
+from thoughtlog.adapters.dashboard.forms import Form, Outcome, Shown
 from thoughtlog.adapters.dashboard.visit import Visit
 
 REFUSALS = {"task_cancelled": "This task was cancelled. Reopen it first."}
+
+
+def shown(visit: Visit, item: str) -> Shown:
+    return with_subtasks(visit, item, "will stay open")
 
 
 def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:

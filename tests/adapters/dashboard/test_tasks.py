@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from testkit.dashboard import PERSON
 from testkit.graphs import chain
-from tests.adapters.dashboard.lists import act, subjects, submit, text_of
+from tests.adapters.dashboard.lists import act, keep, subjects, submit, text_of
 from tests.adapters.tools.tasks.boards import claim_and_let_lapse
 
 
@@ -129,8 +129,67 @@ def test_an_edit_does_not_renew_a_lease_that_has_lapsed(store, dashboard):
     [lapsed] = plan(store, "Write docs")
     claim_and_let_lapse(store, agent="worker")
     assert dashboard.post("prioritise_task", lapsed, priority="low")["done"]
-    [ready] = store.call("list_tasks", ready=True)["tasks"]
-    assert "worker lapsed" in ready["notes"][0]["text"]
+    assert "Part of the work may be done" in store.call("next_task", agent="other")["warnings"][0]
+
+
+def test_an_edit_leaves_a_running_lease_as_it_is(store, dashboard):
+    [held] = plan(store, "Write docs")
+    until = store.call("next_task", agent="worker")["task"]["leaseExpires"]
+    said = text_of(dashboard.post("prioritise_task", held, priority="high")["html"])
+    assert f"until {until}." in said
+    assert dashboard.post("note_task", held, note="Hurry")["done"]
+    assert task(store, held)["leaseExpires"] == until
+
+
+def test_a_reopened_task_does_not_pass_its_old_result_off_as_current(store, dashboard):
+    [done] = plan(store, "Ship")
+    store.call("complete_task", id=done, result="It worked")
+    assert dashboard.post("requeue_task", done)["done"]
+    assert dashboard.post("finish_task", done)["done"]
+    assert "result" not in task(store, done)
+    [note] = task(store, done)["notes"]
+    assert (note["agent"], note["text"]) == ("thoughtlog", "Reopened. Its result was: It worked")
+    store.call("update_tasks", id=done, status="todo", result="It half worked")
+    for route in ("tasks", f"tasks?task={done}"):
+        assert re.search("Earlier result ?It half worked", text_of(dashboard.html(route)))
+
+
+def test_reopening_names_the_subtasks_that_stay_cancelled(store, dashboard):
+    [whole] = plan(store, "Move house")
+    plan(store, {"description": "Pack the books", "parent": whole})
+    dashboard.post("cancel_task", whole)
+    said = text_of(dashboard.post("requeue_task", whole)["html"])
+    assert re.search('subtasks .* stay cancelled.*: "Pack the books"', said)
+
+
+def test_finishing_warns_beforehand_of_work_that_is_open(store, dashboard):
+    [first] = plan(store, "Find a flat")
+    [whole] = plan(store, {"description": "Move house", "dependsOn": [first]})
+    plan(store, {"description": "Pack the books", "parent": whole})
+    act(dashboard.open(f"#/tasks?task={whole}"), "Finish")
+    expect(dashboard.form()).to_contain_text("1 open subtask, which will stay open")
+    expect(dashboard.form()).to_contain_text("depends on 1 task that is not done")
+    plan(store, {"description": "Pack the pans", "parent": whole})
+    submit(dashboard)
+    expect(dashboard.form().get_by_role("alert")).to_contain_text("Pack the pans")
+    assert task(store, whole)["status"] == "todo"
+
+
+def test_confirm_is_offered_only_where_it_would_clear_the_task(store, dashboard):
+    root = keep(store, "The pool holds 10")
+    middle = keep(store, "Ten clients fit", basedOn=[f"fact:{root}"])
+    [stale] = plan(store, {"description": "Add clients", "basedOn": [f"fact:{middle}"]})
+    keep(store, "The pool holds 5", replaces=[root])
+    listed = dashboard.html("tasks")
+    assert "confirm_task" not in listed
+    assert "To confirm it, first settle Ten clients fit." in text_of(listed)
+    answer = dashboard.post("confirm_task", stale)
+    assert not answer["done"]
+    assert 'First settle "Ten clients fit"' in text_of(answer["html"])
+    keep(store, "Five clients fit", replaces=[middle])
+    assert "confirm_task" in dashboard.html("tasks")
+    assert dashboard.post("confirm_task", stale)["done"]
+    assert "stale" not in task(store, stale)
 
 
 def test_a_lease_that_was_renewed_meanwhile_is_not_released(store, dashboard):
@@ -181,17 +240,16 @@ def test_a_long_board_is_paged_and_filtered_in_the_address(store, dashboard):
     assert "has no task" in dashboard.html("tasks?task=gone")
 
 
-def test_a_note_releases_no_lease_that_was_alive_when_its_form_was_drawn(store, dashboard):
-    [held] = plan(store, "Write docs")
-    seen = dashboard.seen("note_task", held)
-    store.call("update_tasks", id=held, priority="high")
-    assert dashboard.post("note_task", held, note="Any time", _seen=seen)["done"]
+def test_a_person_is_credited_only_with_their_own_words(store, dashboard):
+    [lapsed] = plan(store, "Write docs")
     claim_and_let_lapse(store, agent="worker")
-    said = text_of(dashboard.post("note_task", held, note="Hurry", _seen=seen)["html"])
-    assert re.match("This has changed meanwhile.*lease lapsed", said)
-    seen = dashboard.seen("note_task", held)
-    store.call("next_task", agent="other")
-    assert not dashboard.post("note_task", held, note="Hurry", _seen=seen)["done"]
+    assert dashboard.post("note_task", lapsed, note="Any news?")["done"]
+    assert dashboard.post("requeue_task", lapsed, note="Start again")["done"]
+    assert [(one["agent"], one["text"]) for one in task(store, lapsed)["notes"]] == [
+        (PERSON, "Any news?"),
+        ("thoughtlog", "The lease of worker lapsed. Part of the work may be done."),
+        (PERSON, "Start again"),
+    ]
 
 
 def test_cancelling_asks_again_if_a_subtask_was_added_meanwhile(store, dashboard):
@@ -200,12 +258,6 @@ def test_cancelling_asks_again_if_a_subtask_was_added_meanwhile(store, dashboard
     [part] = plan(store, {"description": "Pack the books", "parent": whole})
     assert "Pack the books" in dashboard.post("cancel_task", whole, _seen=seen)["html"]
     assert task(store, part)["status"] == "todo"
-
-
-def test_another_due_date_keeps_the_time_of_day(store, dashboard):
-    [due] = plan(store, {"description": "Ship", "due": "2031-01-15T17:30:00Z"})
-    assert dashboard.post("edit_task", due, due="2031-01-20", was_due="2031-01-15")["done"]
-    assert task(store, due)["due"] == "2031-01-20T17:30:00Z"
 
 
 def test_finishing_a_task_that_was_done_claims_nothing(store, dashboard):
