@@ -8,6 +8,8 @@ from thoughtlog.kernel.dispatch.definition import Toolbox
 _PATH = re.compile(r"([a-z][\w.\[\]]*): ")
 _SENTENCE_END = re.compile(r"(?<=[.?]) ")
 _TOOL_NAME = re.compile(r"\b[a-z]+(?:_[a-z]+)+\b")
+# Only a year that is too large gets past a date picker.
+_BAD_PICK = re.compile(r"\S+\.(?:due|since): \S+ is not a time\.")
 
 
 def field_of(refusal: Refusal) -> str:
@@ -19,6 +21,9 @@ def field_of(refusal: Refusal) -> str:
 
 def for_person(message: str, tools: Toolbox, field: str | None = None) -> str:
     """Without the path of the argument `field`, and without advice on which tool to call next."""
+    if _BAD_PICK.match(message):
+        return "Pick an earlier day, in a year of four digits."
+    message = message.replace("change their dependsOn", "untick it in their Edit form")
     if field and message.startswith(f"{field} "):
         message = "It" + message.removeprefix(field)
     lead = _PATH.match(message)

@@ -5,13 +5,14 @@ from functools import cached_property
 
 from markupsafe import Markup
 
+from thoughtlog.adapters.dashboard.actions._fields import as_typed
 from thoughtlog.adapters.dashboard.code import cited_code
 from thoughtlog.adapters.dashboard.resting import Basis, dependents, grounds_of
 from thoughtlog.adapters.dashboard.step_forms import to_settle_first
 from thoughtlog.adapters.dashboard.timeline import Version, timeline
 from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.adapters.search.overtaking import newer
-from thoughtlog.kernel.log.clock import parse_time
+from thoughtlog.kernel.log.clock import iso, parse_time
 from thoughtlog.projections.anchors.events import Owner
 from thoughtlog.projections.anchors.state import is_found
 from thoughtlog.projections.memory.facts import Fact, Observation
@@ -53,10 +54,20 @@ class TaskRow:
         return parse_time(self.task.due, "due")
 
     @property
+    def typed_due(self) -> str:
+        """A date alone, or a moment, which the browser puts in its own time zone."""
+        return self.task.due and iso(self.due).removesuffix("T00:00:00.000Z")
+
+    @property
+    def typed_tags(self) -> str:
+        return as_typed(self.task.tags)
+
+    @property
     def is_overdue(self) -> bool:
         """A date alone is stored as midnight in UTC, and lasts until it has ended everywhere."""
         return self.now > self.due + (0 if self.due % _DAY else _DAY * 3 // 2)
 
+    @cached_property
     def to_settle_first(self) -> list[tuple[str, str]]:
         return to_settle_first(self.visit, self.task.based_on)
 

@@ -5,6 +5,7 @@ from typing import Any
 from thoughtlog.adapters.dashboard.forms import Form, Shown
 from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.adapters.host import edits
+from thoughtlog.kernel.log.clock import iso, parse_time
 from thoughtlog.kernel.wording import one_line, quoted
 from thoughtlog.projections.tasks.fold import board_at
 from thoughtlog.projections.tasks.rules import find_task, names
@@ -30,7 +31,7 @@ def shown(visit: Visit, item: str) -> Shown:
         has_lapsed and "lease lapsed",
         task.reason,
         f"{task.priority} priority",
-        task.due and f"due {task.due[:10]}",
+        task.due and f"due {_due_in_words(task.due)}",
         task.assignee and f"for {task.assignee}",
         *task.tags,
         task.result and f"result: {task.result}",
@@ -38,6 +39,12 @@ def shown(visit: Visit, item: str) -> Shown:
     text = f"{task.description} ({', '.join(mark for mark in marks if mark)})"
     # A lease lapses by itself.
     return Shown((text, task.holder, task.due), text, "" if has_lapsed else task.editor)
+
+
+def _due_in_words(due: str) -> str:
+    moment = iso(parse_time(due, "due"))
+    day = moment[:10]
+    return day if moment.endswith("T00:00:00.000Z") else f"{day} {moment[11:16]} UTC"
 
 
 def with_subtasks(visit: Visit, item: str, fate: str) -> Shown:

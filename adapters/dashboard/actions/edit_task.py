@@ -10,7 +10,6 @@ from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.kernel import Refusal
 
 _FIELDS = ("description", "priority", "due", "assignee", "tags")
-_DATE_LENGTH = len("2027-01-15")
 
 
 def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
@@ -23,12 +22,13 @@ def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
         for name in _FIELDS
         if form.text(name).splitlines() != form.text(f"was_{name}").splitlines()
     }
+    task = task_of(visit, form)
+    if unticked := {*form.fields.get("was_needs", ())} - {*form.fields.get("needs", ())}:
+        change["dependsOn"] = [one for one in task.depends_on if one not in unticked]
     if not change:
         raise Refusal("invalid_argument", "Nothing is different. Change a field, or cancel.")
     if "tags" in change:
-        change["tags"] = words_of(change["tags"])
-    if len(change.get("due", "")) == _DATE_LENGTH:  # the field has no time of day, so that stays
-        change["due"] += task_of(visit, form).due[_DATE_LENGTH:]
+        change["tags"] = words_of(change["tags"], task.tags)
     change |= {name: "none" for name in ("due", "assignee") if change.get(name) == ""}
     return update(visit, form, **change)
 

@@ -10,9 +10,36 @@ const FOCUSABLE = "a[href], button, summary, input:not([type=hidden]), select, t
 /** @type {Map<string, HTMLFormElement>} By opener, edited forms that were closed with Esc. */
 const drafts = new Map();
 
+/** @param {ParentNode} root */
+function momentsIn(root) {
+  return all(root, "[data-moment]", HTMLElement).map((pair) => ({
+    moment: pair.dataset.moment ?? "",
+    day: one(pair, "[type=date]", HTMLInputElement),
+    time: one(pair, "[type=time]", HTMLInputElement),
+  }));
+}
+
+/**
+ * A date alone, or with a time of day, the moment that they name in the reader's time zone.
+ * @param {string} day
+ * @param {string} time
+ */
+function momentOf(day, time) {
+  if (!day || !time) return day;
+  // Midnight in UTC stands for a date alone, which may be another day than the one picked.
+  return new Date(`${day}T${time}`).toISOString().replace("T00:00:00.000Z", "T00:00:00.001Z").replace(".000Z", "Z");
+}
+
 /** @param {HTMLElement} opener */
 function openForm(opener) {
   const fresh = document.importNode(one(opener, "template", HTMLTemplateElement).content, true);
+  for (const { moment, day, time } of momentsIn(fresh)) {
+    if (!moment.includes("T")) continue;
+    const date = new Date(moment);
+    const local = new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString();
+    if (local.startsWith("+")) continue; // after the year 9999, which the fields cannot hold
+    [day.defaultValue, time.defaultValue] = [local.slice(0, 10), local.slice(11, 16)];
+  }
   const form = (opener.ariaHasPopup && drafts.get(opener.id)) || one(fresh, "form", HTMLFormElement);
   form.dataset.opener = opener.id;
   if (opener.ariaHasPopup) return showInDialog(form);
@@ -110,6 +137,10 @@ async function post(form) {
   const required = all(form, "[required]", Element).map((control) => control.getAttribute("name") ?? "");
   const blank = required.find((name) => !String(fields.get(name)).trim());
   if (blank) return { done: false, html: "<p>It is blank. Give it some text.</p>", field: blank };
+  for (const { moment, day, time } of momentsIn(form)) {
+    if (!day.value && time.value && isEdited(time)) return { done: false, html: "<p>Pick a day for this time.</p>", field: day.name };
+    fields.set(day.name, isEdited(day) || isEdited(time) ? momentOf(day.value, time.value) : moment);
+  }
   form.dataset.once ??= crypto.randomUUID();
   const { action, item = '""', seen = "", once } = form.dataset;
   const body = new URLSearchParams({ _item: JSON.parse(item), _seen: seen, _once: once });

@@ -180,9 +180,9 @@ def test_confirm_is_offered_only_where_it_would_clear_the_task(store, dashboard)
     middle = keep(store, "Ten clients fit", basedOn=[f"fact:{root}"])
     [stale] = plan(store, {"description": "Add clients", "basedOn": [f"fact:{middle}"]})
     keep(store, "The pool holds 5", replaces=[root])
-    listed = dashboard.html("tasks")
-    assert "confirm_task" not in listed
-    assert "To confirm it, first settle Ten clients fit." in text_of(listed)
+    assert "confirm_task" not in dashboard.html("tasks")
+    page = dashboard.open("#/tasks")
+    expect(page.get_by_text("To confirm it, first settle Ten clients fit.")).to_be_visible()
     answer = dashboard.post("confirm_task", stale)
     assert not answer["done"]
     assert 'First settle "Ten clients fit"' in text_of(answer["html"])
