@@ -254,7 +254,7 @@ def _change(call: Call, task: Task, change: TaskUpdated, note: str, agent: str |
     if task.done and task.result and change.status not in (None, "done") and change.result is None:
         # Or else it would be handed on as the result of the next attempt.
         change = structs.replace(change, result="")
-        record(call, TaskNoted(task.id, f"Reopened. Its result was: {task.result}", _BOARD))
+        record(call, TaskNoted(task.id, f"No longer done. Its result was: {task.result}", _BOARD))
     noted = TaskNoted(task.id, note, agent, is_reason=change.status in _STOPPED)
     board = record(call, change, *[noted] * bool(note))
     _warn_if_early(call, board, board[task.id], change.status)

@@ -148,7 +148,10 @@ def test_a_reopened_task_does_not_pass_its_old_result_off_as_current(store, dash
     assert dashboard.post("finish_task", done)["done"]
     assert "result" not in task(store, done)
     [note] = task(store, done)["notes"]
-    assert (note["agent"], note["text"]) == ("thoughtlog", "Reopened. Its result was: It worked")
+    assert (note["agent"], note["text"]) == (
+        "thoughtlog",
+        "No longer done. Its result was: It worked",
+    )
     store.call("update_tasks", id=done, status="todo", result="It half worked")
     for route in ("tasks", f"tasks?task={done}"):
         assert re.search("Earlier result ?It half worked", text_of(dashboard.html(route)))

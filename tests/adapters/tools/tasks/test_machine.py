@@ -153,7 +153,7 @@ class Board(RuleBasedStateMachine):
             return
         if fields.get("status", "done") != "done" and (result := self.model[key].get("result")):
             fields["result"] = None
-            self.notes[key].append(f"Reopened. Its result was: {result}")
+            self.notes[key].append(f"No longer done. Its result was: {result}")
         self.change(key, **fields)
         self.notes[key] += [note] if note else []
         for other, task in list(self.model.items()) if fields.get("status") == "cancelled" else []:
