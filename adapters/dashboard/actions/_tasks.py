@@ -5,9 +5,10 @@ from typing import Any
 from thoughtlog.adapters.dashboard.forms import Form, Shown
 from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.adapters.host import edits
+from thoughtlog.kernel.log.clock import iso, parse_time
 from thoughtlog.kernel.wording import one_line, quoted
 from thoughtlog.projections.tasks.fold import board_at
-from thoughtlog.projections.tasks.rules import find_task
+from thoughtlog.projections.tasks.rules import find_task, names
 from thoughtlog.projections.tasks.state import Task
 
 
@@ -30,7 +31,7 @@ def shown(visit: Visit, item: str) -> Shown:
         has_lapsed and "lease lapsed",
         task.reason,
         f"{task.priority} priority",
-        task.due and f"due {task.due[:10]}",
+        task.due and f"due {_due_in_words(task.due)}",
         task.assignee and f"for {task.assignee}",
         *task.tags,
         task.result and f"result: {task.result}",
@@ -40,5 +41,21 @@ def shown(visit: Visit, item: str) -> Shown:
     return Shown((text, task.holder, task.due), text, "" if has_lapsed else task.editor)
 
 
+def _due_in_words(due: str) -> str:
+    moment = iso(parse_time(due, "due"))
+    day = moment[:10]
+    return day if moment.endswith("T00:00:00.000Z") else f"{day} {moment[11:16]} UTC"
+
+
+def with_subtasks(visit: Visit, item: str, fate: str) -> Shown:
+    """For a form that counts the open subtasks, which are then part of what is agreed to."""
+    own, board = shown(visit, item), board_at(visit.snapshot, visit.project)
+    family = board.family(task) if (task := board.task(item)) else []
+    if not (subtasks := [one for one in family[1:] if not one.closed]):
+        return own
+    text = f"{own.text}\nOpen subtasks, which {fate}: {names(subtasks)}"
+    return Shown((own.state, [one.id for one in subtasks]), text)
+
+
 def update(visit: Visit, form: Form, **fields: Any) -> tuple[str, dict[str, Any]]:
-    return edits.update_task(task_of(visit, form), visit.now, **fields)
+    return edits.update_task(task_of(visit, form), **fields)
