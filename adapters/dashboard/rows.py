@@ -5,10 +5,10 @@ from functools import cached_property
 
 from markupsafe import Markup
 
-from thoughtlog.adapters.dashboard.actions._fields import as_typed
 from thoughtlog.adapters.dashboard.code import cited_code
 from thoughtlog.adapters.dashboard.resting import Basis, current_grounds, dependents, grounds_of
 from thoughtlog.adapters.dashboard.step_forms import to_settle_first
+from thoughtlog.adapters.dashboard.tags import as_typed
 from thoughtlog.adapters.dashboard.timeline import Version, timeline
 from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.adapters.search.overtaking import newer

@@ -4,8 +4,8 @@ from typing import Any
 from unicodedata import normalize
 
 from thoughtlog.adapters.dashboard.actions._facts import look_alikes, reword_warnings, stated
-from thoughtlog.adapters.dashboard.actions._fields import words_of
 from thoughtlog.adapters.dashboard.forms import Form, Outcome
+from thoughtlog.adapters.dashboard.tags import words_of
 from thoughtlog.adapters.dashboard.visit import Visit, link
 from thoughtlog.adapters.host import edits
 from thoughtlog.kernel import Refusal

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from thoughtlog.adapters.dashboard.actions._fields import words_of
 from thoughtlog.adapters.dashboard.forms import Form, Outcome
+from thoughtlog.adapters.dashboard.tags import words_of
 from thoughtlog.adapters.dashboard.visit import Visit, link
 from thoughtlog.kernel.wording import one_line, quoted
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from thoughtlog.adapters.dashboard.actions._fields import words_of
 from thoughtlog.adapters.dashboard.actions._tasks import shown as shown
 from thoughtlog.adapters.dashboard.actions._tasks import task_of, title_of, update
 from thoughtlog.adapters.dashboard.forms import Form, Outcome
+from thoughtlog.adapters.dashboard.tags import words_of
 from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.kernel import Refusal
 

@@ -1,4 +1,4 @@
-"""Reads the fields that the forms of tasks and of facts share."""
+"""Tags in a form's field, for tasks and for facts."""
 
 import re
 from collections.abc import Iterable
