@@ -7,7 +7,7 @@ from thoughtlog.kernel.dispatch.definition import Toolbox
 
 _PATH = re.compile(r"([a-z][\w.\[\]]*): ")
 _SENTENCE_END = re.compile(r"(?<=[.?]) ")
-_TOOL_NAME = re.compile(r"\b[a-z]+(?:_[a-z]+)+\b")
+_TOOL_NAME = re.compile(r"\b[a-z]+(?:_[a-z]+)+\b|(?<= with )[a-z]+\b")
 # Only a year that is too large gets past a date picker.
 _BAD_PICK = re.compile(r"\S+\.(?:due|since): \S+ is not a time\.")
 

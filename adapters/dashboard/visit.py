@@ -18,6 +18,7 @@ from thoughtlog.kernel.log.references import Reference
 from thoughtlog.kernel.wording import counted, quoted
 from thoughtlog.projections.provenance.changes import Change, changes_under
 from thoughtlog.projections.session.catalogue import session_at
+from thoughtlog.projections.session.fold import SESSION
 from thoughtlog.projections.session.state import Session
 
 if TYPE_CHECKING:
@@ -73,6 +74,10 @@ class Visit:
 
     def session(self, given: str) -> Session:
         return session_at(self.snapshot, given, "session", shortest=1)
+
+    def session_title(self, ref: str) -> str:
+        """Of a session, or of a step's, by its full reference."""
+        return self.snapshot.state(SESSION, ref.partition("#")[0]).title
 
     def age(self, time: int) -> str:
         """The page is drawn again before these words are a minute out of date."""

@@ -121,7 +121,7 @@ function showProblem(form, { html, field, seen }) {
   for (const control of all(form, "[name]:not([type=hidden])", HTMLElement)) {
     control.ariaInvalid = control.getAttribute("name") === field ? "true" : null;
     if (!control.ariaInvalid) continue;
-    const label = control.closest("label")?.querySelector("span")?.textContent;
+    const label = control.closest("label")?.querySelector("span")?.textContent?.replace(/ =$/, "");
     if (label) problem.firstElementChild?.prepend(Object.assign(document.createElement("b"), { textContent: `${label}: ` }));
     control.focus();
   }

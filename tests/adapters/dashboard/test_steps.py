@@ -302,3 +302,18 @@ def test_rewording_an_answer_leaves_it_outdated_while_its_steps_are_stale(store,
     assert store.runtime.now().state(SESSION, session)["n4"].step.title == "Load is high"
     assert "It is still stale" in dashboard.post("give_answer", session, answer="A table.")["html"]
     assert "answer outdated" in dashboard.html("sessions")
+
+
+def test_what_rests_on_a_fact_is_told_apart_by_its_session(store, dashboard):
+    [fact] = store.call("remember", text="`Pool` has one node")["facts"]
+    steps = [{"type": "evidence", "content": "No failover", "basedOn": [fact["id"]]}]
+    made = store.call("record_reasoning", problem="When?", steps=steps, answer="At night")
+    store.call("fork_session", sessionId=made["sessionId"], title="By day")
+    for html in (
+        dashboard.html(f"memory?fact={fact['id']}"),
+        dashboard.post("forget_fact", fact["id"])["html"],
+    ):
+        words = re.sub("<[^>]*>", "", html)
+        for item in ("No failover in When?", "No failover in By day", "At night in When?"):
+            assert item in words
+        assert "<code>Pool</code> has one node" in html
