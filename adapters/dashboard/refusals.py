@@ -10,6 +10,8 @@ _SENTENCE_END = re.compile(r"(?<=[.?]) ")
 _TOOL_NAME = re.compile(r"\b[a-z]+(?:_[a-z]+)+\b|(?<= with )[a-z]+\b")
 # Only a year that is too large gets past a date picker.
 _BAD_PICK = re.compile(r"\S+\.(?:due|since): \S+ is not a time\.")
+# The task's row has it, in the reader's zone.
+_LEASE_END = re.compile(r" until \d{4}-[\d-]+T[\d:.]+Z(?=\. )")
 
 
 def field_of(refusal: Refusal) -> str:
@@ -24,6 +26,7 @@ def for_person(message: str, tools: Toolbox, field: str | None = None) -> str:
     if _BAD_PICK.match(message):
         return "Pick an earlier day, in a year of four digits."
     message = message.replace("change their dependsOn", "untick it in their Edit form")
+    message = _LEASE_END.sub("", message)
     if field and message.startswith(f"{field} "):
         message = "It" + message.removeprefix(field)
     lead = _PATH.match(message)
@@ -34,6 +37,6 @@ def for_person(message: str, tools: Toolbox, field: str | None = None) -> str:
         if not sentence.startswith("A valid call")
         and set(_TOOL_NAME.findall(sentence)).isdisjoint(tools.names())
     ]
-    # An id such as n4 or f_7k2m keeps its case.
-    is_word = cause.partition(" ")[0].isalpha()
+    # An id such as n4 or f_7k2m keeps its case, as does a name that starts a whole sentence.
+    is_word = lead and cause.partition(" ")[0].isalpha()
     return " ".join([cause[0].upper() + cause[1:] if is_word else cause, *kept])

@@ -130,7 +130,7 @@ def _outline(session: Session) -> Outline:
         session.problem[:_GIST_LENGTH],
         session.answer.text[:_GIST_LENGTH] if session.answer else None,
         len(session.nodes),
-        distinct(node.agent for node in session.nodes),
+        distinct(session.writers()),
         session.updated,
         session.origin.session if session.origin else None,
         tuple(session_subjects(session)) if session.is_live else (),

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Container, Iterator, Sequence
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -220,6 +221,13 @@ class Session(Struct, frozen=True):
 
     def is_sound(self, support: str) -> bool:
         return support not in self.unsound if is_outside(support) else self[support].sound
+
+    def writers(self) -> list[str]:
+        """Who wrote or confirmed each step, and gave the answer, in the order of the log."""
+        confirmations = filter(None, (node.confirmation for node in self.nodes))
+        acts: list[Node | Confirmation | Answer] = [*self.nodes, *confirmations]
+        acts += filter(None, [self.answer])
+        return [one.agent for one in sorted(acts, key=attrgetter("position"))]
 
     def stale(self) -> list[Node]:
         return [node for node in self.nodes if node.stale]

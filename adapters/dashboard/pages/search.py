@@ -79,8 +79,10 @@ def _named(visit: Visit, outlines: Outlines, given: str) -> Iterator[Scored]:
     """The fact, tasks, sessions or steps whose id is `given`, or starts with it."""
     snapshot, project, start = visit.snapshot, visit.project, given.lower()
     sources, memory = passage_sources(snapshot, project), memory_at(snapshot, project)
-    if fact := memory.fact(memory.current_id(start.removeprefix("fact:"))):
-        yield Scored("fact", fact_passage(memory, fact), 0)
+    if fact := memory.fact(memory.current_id(name := start.removeprefix("fact:"))):
+        passage = fact_passage(memory, fact)
+        asked_first = sorted(passage.replaced, key=lambda old: name not in old.ids)
+        yield Scored("fact", passage._replace(replaced=tuple(asked_first)), 0)
     board, is_long = board_at(snapshot, project), len(start) >= _SHORTEST_ID
     for task in filter(None, board.starting_with(start) if is_long else [board.task(given)]):
         yield Scored("task", sources["task"].passage(task.id, 0), 0)

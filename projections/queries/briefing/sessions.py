@@ -37,7 +37,7 @@ def is_under_way(session: Session) -> bool:
 
 
 def described(session: Session) -> str:
-    last = f"last by {one_line(session.nodes[-1].agent, 40)} at {iso(session.updated)[:16]}Z"
+    last = f"last by {one_line(session.writers()[-1], 40)} at {iso(session.updated)[:16]}Z"
     origin = f", a fork of {session.origin.session[:8]}" if session.origin else ""
     return f"{one_line(session.title)} ({counted(len(session.nodes), 'step')}, {last}{origin})"
 

@@ -54,6 +54,7 @@ def test_a_change_just_before_the_lock_is_taken_is_not_overwritten(
         ("tasks[0].due: it is no date. Give one.", "tasks[0].due", "It is no date. Give one."),
         ("newContent is blank. Give it text.", "newContent", "It is blank. Give it text."),
         ("n4 is superseded. Call get_session to see it.", None, "n4 is superseded."),
+        ("bob holds it until 2027-01-15T09:30:00.000Z. Done.", None, "bob holds it. Done."),
         ("n2 has no value. Define it with calculate.", None, "n2 has no value."),
         (
             "It is wrong. Keep retry_limit.",

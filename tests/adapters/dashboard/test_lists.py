@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
+from testkit.graphs import chain
 from testkit.pages import card
 from tests.adapters.dashboard.lists import decide, keep, plan, text_of
 
@@ -44,6 +45,25 @@ def test_sessions_are_filtered_sorted_and_paged(connect, dashboard, monkeypatch)
     assert "All 4 Flagged 1 Open 3 Answered 1" in text_of(second)
     assert f"ann, {long_name}" in text_of(second)
     assert 'page=1">← Previous' in second
+
+
+@pytest.mark.parametrize(
+    ("tool", "given"),
+    [("finalize_thinking", {"answer": "Yes"}), ("confirm_step", {"nodeId": "n3", "reason": "So"})],
+)
+def test_whoever_answers_or_confirms_has_written_in_a_session(connect, dashboard, tool, given):
+    (graph := chain(ann := connect("ann"), 2)).revise("n2")
+    connect("bob").call(tool, sessionId=graph.id, **given)
+    assert graph.id in dashboard.html("sessions?agent=bob")
+    assert "last by bob" in ann.text("resume", sessionId=graph.id)
+
+
+def test_an_id_of_a_replaced_fact_shows_that_version(store, dashboard):
+    ids = []
+    for size in (10, 20, 30):
+        [fact] = store.call("remember", text=f"The pool has {size}", replaces=ids[-1:])["facts"]
+        ids.append(fact["id"])
+    assert "Replaced: The pool has 10" in dashboard.html(f"search?q={ids[0]}")
 
 
 def test_the_log_says_what_each_call_changed(store, dashboard):

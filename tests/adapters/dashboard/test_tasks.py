@@ -136,7 +136,7 @@ def test_an_edit_leaves_a_running_lease_as_it_is(store, dashboard):
     [held] = plan(store, "Write docs")
     until = store.call("next_task", agent="worker")["task"]["leaseExpires"]
     said = text_of(dashboard.post("prioritise_task", held, priority="high")["html"])
-    assert f"until {until}." in said
+    assert 'worker holds "Write docs"' in said
     assert dashboard.post("note_task", held, note="Hurry")["done"]
     assert task(store, held)["leaseExpires"] == until
 
