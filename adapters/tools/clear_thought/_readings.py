@@ -10,7 +10,6 @@ from thoughtlog.adapters.tools.clear_thought._recipes import RECIPES
 from thoughtlog.adapters.tools.clear_thought._saved.records import records_of
 from thoughtlog.adapters.tools.clear_thought.recipe_runner import stage_index
 from thoughtlog.kernel.log import clock
-from thoughtlog.projections.session import chain
 from thoughtlog.projections.session.state import Session
 
 
@@ -27,7 +26,8 @@ def export(reading: Reading) -> Any:
 
 
 def thoughts(reading: Reading) -> Any:
-    return [chain.arguments_of(node) for node in Family(_session(reading)).calls(THOUGHTS)]
+    family = Family(_session(reading))
+    return family.history(family.calls(THOUGHTS))
 
 
 def workflows(reading: Reading) -> Any:

@@ -65,7 +65,7 @@ def sequential_thinking(call: Call, args: Arguments) -> Recorded:
         node = add_thought(call, session, args, label)
     family = Family(rules.find_session(call, session.id))
     so_far = ToolCalls(family, THOUGHTS)
-    history = map(chain.arguments_of, so_far.calls[-_HISTORY:])
+    history = family.history(so_far.calls[-_HISTORY:])
     return Recorded(
         status="success" if node else "limit_reached",
         **{name: getattr(thought, name) for name in chain.Thought.__struct_fields__},

@@ -49,10 +49,12 @@ def session_export(call: Call, args: Arguments) -> Exported:
 
 
 def _summary(session: Session) -> str:
-    steps = Family(session).steps()
+    family = Family(session)
+    steps = family.steps()
     lines = [f"Session {session.id}, begun {iso(session.created)}: {counted(len(steps), 'call')}."]
-    for node in steps:
+    for made in steps:
+        node = family.worded(made)
         state = " (superseded)" if node.superseded else " (stale)" if node.stale else ""
         gist = " | ".join(node.step.content.split("\n\n", 2)[:2])
-        lines.append(f"{node.id} {call_of(node)[0]}{state}: {one_line(gist, 240)}")
+        lines.append(f"{node.id} {call_of(made)[0]}{state}: {one_line(gist, 240)}")
     return "\n".join(lines)

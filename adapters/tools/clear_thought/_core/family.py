@@ -79,6 +79,27 @@ class Family:
         end = place(revising) if revising else None
         return list(takewhile(lambda node: place(node) != end, kept))
 
+    def worded(self, node: Node) -> Node:
+        """A call's last version before another call replaced it. `revise_step` makes no call."""
+        while node.replaced_by:
+            if {FAMILY, chain.THOUGHT} & set((later := self.session[node.replaced_by]).step.marks):
+                break
+            node = later
+        return node
+
+    def thought(self, node: Node) -> dict[str, Any]:
+        """A thought's arguments, with its text as it has been corrected since."""
+        return chain.arguments_of(node) | {"thought": self.worded(node).step.content}
+
+    def status(self, node: Node) -> dict[str, bool]:
+        """For a list of calls, in which one that no longer holds must not read as current."""
+        last = self.worded(node)
+        lost_result = node.step.result is not None and last.step.result is None
+        return {"superseded": True} if last.superseded or lost_result else {}
+
+    def history(self, thoughts: Sequence[Node]) -> list[dict[str, Any]]:
+        return [self.thought(node) | self.status(node) for node in thoughts]
+
     @property
     def total(self) -> int:
         return len(self._methods) + len(self.calls(THOUGHTS))
@@ -116,7 +137,9 @@ class ToolCalls:
         wanted = {**{name: name for name in names}, **renamed}
         return [
             {key: brief(fields.get(name, _UNSENT.get(name))) for key, name in wanted.items()}
-            for fields in map(fields_of, self.calls[-last:])
+            | self.family.status(node)
+            for node in self.calls[-last:]
+            for fields in [fields_of(node)]
         ]
 
 

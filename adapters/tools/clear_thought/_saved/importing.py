@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import json
 
 from thoughtlog.adapters.importers.outcome import ImportStep, Outcome
-from thoughtlog.adapters.tools.clear_thought._core.family import Family
+from thoughtlog.adapters.tools.clear_thought._core.family import THOUGHTS, Family
 from thoughtlog.adapters.tools.clear_thought._core.sessions import LONGEST_PROBLEM, is_uuid
 from thoughtlog.adapters.tools.clear_thought._saved.reading import (
     SavedCall,
@@ -90,11 +90,15 @@ def _open(call: Call, session_id: str, name: str, records: Records) -> Session:
 
 def _by_content(session: Session) -> dict[bytes, deque[Node]]:
     found: dict[bytes, deque[Node]] = {}
-    for node in Family(session, whole=True).steps():
-        tool, sent = call_of(node)
-        with suppress(Refusal):  # a redaction may have left it unreadable
-            args = SavedCall("", tool, sent, Metadata(), None).arguments()
-            found.setdefault(_content(tool, args), deque()).append(node)
+    family = Family(session, whole=True)
+    for node in family.steps():
+        tool, given = call_of(node)
+        # A thought may have been saved before its text was corrected, or after.
+        corrected = family.thought(node) if tool == THOUGHTS else given
+        for sent in [given] if corrected == given else [given, corrected]:
+            with suppress(Refusal):  # a redaction may have left it unreadable
+                args = SavedCall("", tool, sent, Metadata(), None).arguments()
+                found.setdefault(_content(tool, args), deque()).append(node)
     return found
 
 

@@ -57,11 +57,13 @@ def call_of(node: Node) -> tuple[str, dict[str, Any]]:
 
 
 def records_of(session: Session, now: int) -> list[Record]:
-    steps = Family(session).steps()
+    family = Family(session)
+    steps = family.steps()
     exported, stamp = {node.id for node in steps}, iso(now)
     records = []
     for node in steps:
         tool, arguments = call_of(node)
+        arguments = family.thought(node) if tool == THOUGHTS else arguments
         kind = _TYPE_OF_TOOL.get(tool, TOOL_CALL)
         data = {"tool": tool, "arguments": arguments} if kind == TOOL_CALL else arguments
         revised = node.step.revision_of if tool != THOUGHTS else None
