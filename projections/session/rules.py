@@ -38,6 +38,8 @@ _WARNED_OF = "outdated answer"
 _TITLE_LENGTH = 60
 _EXCERPT = "excerpt"
 """Marks a step whose title is the start of its text."""
+RESTATED = "restated"
+"""Marks a version that kept the text of the one before it, and so its data and result."""
 
 
 class Revision(NamedTuple):
@@ -77,6 +79,31 @@ def _with_title_of(old: Step, step: Step) -> Step:
             if excerpt and is_cut and whole.startswith(excerpt.rstrip("…")):
                 return with_excerpt_title(step, lead)
     return structs.replace(step, title=old.title)
+
+
+def restated(old: Step, title: str, content: str) -> Step:
+    """The next version of a step whose text stays, with all that was found about that text."""
+    return structs.replace(
+        old,
+        title=title,
+        content=content,
+        # Without a tool, its flaws are slips in its sums, which are found anew.
+        flaws=old.flaws if old.tool else (),
+        # The other marks would count it as a further call, and as the last of its line.
+        marks=(RESTATED, *(mark for mark in old.marks if mark == f"mode:{old.mode}")),
+        outcome=None,
+    )
+
+
+def as_made(session: Session, node: Node) -> Node:
+    """The version that `node` only restates, or else `node`."""
+    return next((one for one in session.versions(node) if RESTATED not in one.step.marks), node)
+
+
+def copied_from(before: Session, step: Step) -> Step | None:
+    """The step whose result `step` took over. Working it out in its later place may differ."""
+    old = before[step.revision_of].step if step.revision_of and RESTATED in step.marks else None
+    return old if old and old.data == step.data else None
 
 
 def open_session(
@@ -159,7 +186,8 @@ def revise_step(
     """Replace a step with `step`, which takes its place in the graph.
 
     It gets the current versions of the old step's parents and, unless `based_on` is given, of its
-    other supports. It keeps the old title, branch, mode and stage where it has none.
+    other supports. It keeps the old title, branch and mode where it has none, and the stage
+    unless the same tool was called without one.
     """
     session = call.state(SESSION, session_id)
     old = active_node(session, node_id, "revised", field)
@@ -174,6 +202,8 @@ def revise_step(
                 "it. Leave it out, or add a new step instead.",
                 "basedOn",
             )
+    if RESTATED in step.marks:
+        refs = distinct([*refs, *current_versions(call, session, (one.ref for one in step.inputs))])
     step = structs.replace(
         step if step.title else _with_title_of(old.step, step),
         id=session.next_id,
@@ -183,7 +213,7 @@ def revise_step(
         based_on=refs,
         branch=step.branch or old.step.branch,
         mode=step.mode or old.step.mode,
-        stage=step.stage or old.step.stage,
+        stage=step.stage or (None if step.tool and step.tool == old.step.tool else old.step.stage),
     )
     if time is None:
         step = slips.with_slips(call, step)

@@ -1,20 +1,20 @@
 import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import chain
-from typing import Annotated
+from itertools import chain, islice
+from typing import Annotated, Any
 
-from msgspec import UNSET, Meta, UnsetType, convert, structs
+from msgspec import UNSET, Meta, UnsetType, convert, structs, to_builtins
 
 from thoughtlog.adapters.tools.clear_thought._core import Work, method
-from thoughtlog.adapters.tools.clear_thought._core.family import latest
+from thoughtlog.adapters.tools.clear_thought._core.family import Family, latest, thread_in
 from thoughtlog.adapters.tools.clear_thought._core.shapes import (
     Iteration,
     More,
     Revisable,
     require_distinct,
 )
-from thoughtlog.kernel import Id, Probability, Prose, Refusal, Shape, Text, about
+from thoughtlog.kernel import UNLISTED, Id, Probability, Prose, Refusal, Shape, Text, about
 from thoughtlog.kernel.figures import Cell, Figure, table
 from thoughtlog.kernel.reasoning.solvers.decisions import criteria as decisions
 from thoughtlog.kernel.reasoning.solvers.numbers import descending, finite
@@ -69,6 +69,8 @@ class Arguments(Revisable, frozen=True):
     decision_id: Annotated[Id | None, about("Continues a decision. Default: a new one")] = None
     iteration: Iteration = 1
     next_stage_needed: More = False
+    in_full: Annotated[bool, UNLISTED] = False
+    """A person's revision: what it leaves out of the step that it replaces is withdrawn."""
 
 
 class Ranked(Shape, frozen=True):
@@ -111,6 +113,38 @@ class _References:
         return self._exact[name] if name in self._exact else self._loose.get(plain_words(name))
 
 
+def _sources(family: Family, thread: str, rewritten: Node | None) -> list[Node]:
+    """The calls that fill gaps, oldest first. A revision too may give only what changed, unless
+    it is in full. With `rewritten`, they end where that step was first made, but for its versions.
+    """
+    calls, versions = family.calls("decision_framework", thread), family.session.versions
+    whole = (node for node in calls if (node.step.data or {}).get("inFull"))
+    withdrawn = {old.id for node in whole for old in islice(versions(node), 1, None)}
+    kept = [node for node in calls if node.id not in withdrawn]
+    if rewritten is None:
+        return kept
+    place = min(one.slot for one in versions(rewritten))
+    return [node for node in kept if any(one.slot <= place for one in versions(node))]
+
+
+def _inherited(family: Family, node: Node) -> dict[str, Any]:
+    """A step's criteria and scores, with those that only its earlier versions hold."""
+    data, own = node.step.data or {}, {one.id for one in family.session.versions(node)}
+    args = convert(data, Arguments)
+    sources = _sources(family, thread_in(node, "decision_framework") or "", node)
+    criteria, origin = _criteria(args, sources)
+    options, columns = _References(args.options, "options"), _References(criteria, "criteria")
+    taken = [
+        {name: value for name, value in to_builtins(one).items() if value is not None}
+        for one, source in _evaluations(args, options, columns, sources, len(criteria)).values()
+        if source and source.id in own
+    ]
+    found: dict[str, Any] = {"inFull": True}
+    if origin and origin.id in own:
+        found["criteria"] = latest([origin], "criteria")
+    return found | ({"criteriaEvaluations": taken} if taken else {})
+
+
 def _draw(args: Arguments, result: Decision) -> Iterator[Figure]:
     sensitivity, matrix = result.sensitivity or [], result.matrix or {}
     criteria = [one.criterion for one in sensitivity]
@@ -146,6 +180,7 @@ def _draw(args: Arguments, result: Decision) -> Iterator[Figure]:
     draw=_draw,
     continues=lambda args: args.decision_id if args.iteration > 1 else None,
     ids=("decisionId",),
+    inherited=_inherited,
 )
 def decision_framework(args: Arguments, work: Work) -> Decision:
     """Choose between options: ranks them by weighted criteria (a decision matrix), else by
@@ -155,9 +190,12 @@ def decision_framework(args: Arguments, work: Work) -> Decision:
     options = _References(args.options, "options")
     thread = args.decision_id or work.new_id("decision")
     work.follow(thread)
-    # A revision too may give only what changed.
-    earlier = work.thread(thread, replaced=True)
-    criteria = args.criteria or convert(latest(earlier, "criteria") or [], list[Criterion])
+    rewritten = work.revised if args.in_full else None
+    own = {one.id for one in work.family.session.versions(rewritten)} if rewritten else set()
+    earlier = [one for one in _sources(work.family, thread, rewritten) if one.id not in own]
+    criteria, origin = _criteria(args, earlier)
+    if origin and args.in_full:
+        work.warn(f"The criteria come from {origin.id}. To remove them, revise that step.")
     require_distinct((criterion.name for criterion in criteria), "criteria[{}].name")
     unranked = Decision(thread, len(args.options), "none", [])
     if scores := _scores(args, criteria, options, earlier, work):
@@ -178,6 +216,33 @@ def decision_framework(args: Arguments, work: Work) -> Decision:
     return decision
 
 
+def _criteria(args: Arguments, earlier: Sequence[Node]) -> tuple[list[Criterion], Node | None]:
+    """With the step that gave them, unless this call did."""
+    for node in () if args.criteria else reversed(earlier):
+        if stored := latest([node], "criteria"):
+            return convert(stored, list[Criterion]), node
+    return args.criteria, None
+
+
+def _evaluations(
+    args: Arguments, options: _References, columns: _References, earlier: Sequence[Node], width: int
+) -> dict[tuple[int, int], tuple[Evaluation, Node | None]]:
+    """The latest for each option and criterion, with the step that gave it unless this call did."""
+    stored = (
+        (convert(latest([node], "criteriaEvaluations") or [], list[Evaluation]), node)
+        for node in reversed(earlier)
+    )
+    found: dict[tuple[int, int], tuple[Evaluation, Node | None]] = {}
+    for evaluations, source in chain([(args.criteria_evaluations, None)], stored):
+        for one in reversed(evaluations):
+            row, column = options.find(one.option_id), columns.find(one.criterion_id)
+            if row is not None and column is not None:
+                found.setdefault((row, column), (one, source))
+        if len(found) == len(args.options) * width:
+            break
+    return found
+
+
 def _scores(
     args: Arguments,
     criteria: list[Criterion],
@@ -192,17 +257,15 @@ def _scores(
             if known.find(name) is None:
                 what = "option" if known is options else "criterion"
                 work.warn(f"criteriaEvaluations[{index}] has the unknown {what} {quoted(name)}.")
-    stored = ((node.step.data or {}).get("criteriaEvaluations", []) for node in reversed(earlier))
-    scores: dict[tuple[int, int], float] = {}
-    for evaluations in chain(
-        [args.criteria_evaluations], (convert(one, list[Evaluation]) for one in stored)
-    ):
-        for one in reversed(evaluations):
-            row, column = options.find(one.option_id), columns.find(one.criterion_id)
-            if row is not None and column is not None:
-                scores.setdefault((row, column), one.score)
-        if len(scores) == len(args.options) * len(criteria):
-            break
+    found = _evaluations(args, options, columns, earlier, len(criteria))
+    scores = {cell: one.score for cell, (one, _) in found.items()}
+    taken = [
+        f"{args.options[row].name} on {criteria[column].name} from {source.id}"
+        for (row, column), (_, source) in found.items()
+        if source and args.in_full
+    ]
+    if taken:
+        work.warn(f"Other steps of this decision gave scores: {listed(taken, 5)}.")
     if criteria and not scores:
         work.warn("The criteria were not used. Score the options in criteriaEvaluations.")
     return scores

@@ -62,8 +62,10 @@ def revise_step(call: Call, args: Arguments) -> Revised:
         revision = revise_line(call, session, old, args.new_content, args.based_on)
     else:
         step = Step(type="revision", title=args.new_title or "", content=args.new_content)
+        if step.content.split() == old.step.content.split():
+            step = rules.restated(old.step, step.title, step.content)
         revision = rules.revise_step(call, session.id, old.id, step, based_on=args.based_on)
-        if old.step.result and old.step.tool:
+        if old.step.result and old.step.tool and not step.result:
             call.warn(f"{revision.new.id} is text alone, without what {old.step.tool} computed.")
     dependents = [node.id for node in revision.dependents]
     order = [

@@ -74,6 +74,8 @@ class Method:
     """Whether a connection without a session goes to that thread's, or only hears of it."""
     refusal_details: Callable[[Any], dict[str, Any]] | None = None
     """What a refusal repeats of the arguments."""
+    inherited: Callable[[Family, Node], dict[str, Any]] | None = None
+    """If it fills gaps from what it revises: what a step took so, and a switch to stop that."""
     version: int = 1
     """Raise it when the same arguments come to give another result."""
     repeatable: bool = True
@@ -169,7 +171,8 @@ class Method:
 
     def run(self, args: Inputs, work: Work) -> Struct:
         if (revises := getattr(args, "revises", None)) and work.family.session.nodes:
-            work.revised = rules.find_node(work.family.session, revises, "revises")
+            session = work.family.session
+            work.revised = rules.as_made(session, rules.find_node(session, revises, "revises"))
         if not (self.isolated(args) if callable(self.isolated) else self.isolated):
             return self.compute(args, work)
         result, work.notes = work.solve(_run_alone, self, args)
@@ -208,6 +211,8 @@ class Method:
         return node
 
     def rerun(self, step: Step, before: Session, solve: Solve, warnings: list[str]) -> Step:
+        if original := rules.copied_from(before, step):
+            return original
         sent = (step.data or {}) | ({"revises": step.revision_of} if step.revision_of else {})
         args = normalise(sent, self.arguments, warnings)
         if step.revision_of and not hasattr(args, "revises"):
@@ -217,6 +222,15 @@ class Method:
         result = self.run(args, work)
         warnings += work.notes.warnings
         return self.step_of(args, sent, result, work)
+
+    def in_full(self, session: Session, node: Node) -> dict[str, Any]:
+        """What to add to a step's arguments, for a revision that inherits nothing from it."""
+        if self.inherited is None:
+            return {}
+        try:
+            return self.inherited(Family(session), rules.as_made(session, node))
+        except (ValidationError, Refusal):
+            return {}  # a redaction has left its arguments unreadable
 
     def checked_keys(self, step: Step) -> Collection[str] | None:
         # A result may gain fields without a new version.

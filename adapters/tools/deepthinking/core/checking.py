@@ -14,7 +14,7 @@ from thoughtlog.kernel.dispatch.normalise import respell
 from thoughtlog.kernel.figures import Figure, Table
 from thoughtlog.kernel.reasoning.mode import Mode, Thought
 from thoughtlog.kernel.reasoning.report import Issue, Metric, Report, Severity
-from thoughtlog.projections.session import bindings
+from thoughtlog.projections.session import bindings, rules
 from thoughtlog.projections.session.chain import OPENS_BRANCH
 from thoughtlog.projections.session.computed import Solve
 from thoughtlog.projections.session.events import Step
@@ -39,9 +39,11 @@ class Check:
     )
 
     def rerun(self, step: Step, before: Session, solve: Solve, warnings: list[str]) -> Step:
+        if original := rules.copied_from(before, step):
+            return original
         fields = read_fields(MODES[step.mode or ""], step.data or {}, warnings)
         tolerance = (step.result or {}).get("tolerance", TOLERANCE)
-        marks = tuple(mark for mark in step.marks if mark != OPENS_BRANCH)
+        marks = tuple(mark for mark in step.marks if mark not in (OPENS_BRANCH, rules.RESTATED))
         step = structs.replace(step, marks=marks)
         return checked(step, before, fields, tolerance, solve, Report())
 

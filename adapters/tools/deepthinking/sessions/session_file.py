@@ -12,6 +12,7 @@ from thoughtlog.adapters.tools.deepthinking.sessions.overview import metrics
 from thoughtlog.kernel.log.clock import iso
 from thoughtlog.kernel.log.references import Reference, is_outside
 from thoughtlog.projections.session import chain
+from thoughtlog.projections.session.rules import RESTATED
 from thoughtlog.projections.session.state import Node, Session, usual_slot
 
 ORIGINAL = "imported"
@@ -62,7 +63,7 @@ def public_id(node: Node) -> str:
     """An imported thought keeps the id that it had, unless that was a step id of ours."""
     original = thoughts.data_of(node).get(ORIGINAL)
     name = str(original.get("id") or node.id) if isinstance(original, Mapping) else node.id
-    return name if usual_slot(name) < 0 else node.id
+    return name if usual_slot(name) < 0 and RESTATED not in node.step.marks else node.id
 
 
 def _thought(session: Session, node: Node, count: int) -> dict[str, Any]:
