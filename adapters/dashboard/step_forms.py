@@ -8,9 +8,9 @@ from markupsafe import Markup
 from thoughtlog.adapters.dashboard.code import cited_code
 from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.adapters.exporters.viewer.panel import Additions
-from thoughtlog.adapters.host.edits import arguments_of, way_to_revise
+from thoughtlog.adapters.host.edits import arguments_of, continued, way_to_revise
 from thoughtlog.kernel.log.references import Reference
-from thoughtlog.kernel.wording import heading
+from thoughtlog.kernel.wording import heading, listed
 from thoughtlog.projections.anchors.events import Owner
 from thoughtlog.projections.provenance.changes import stale_steps_under
 from thoughtlog.projections.provenance.grounds import Grounds
@@ -30,13 +30,15 @@ def step_forms(visit: Visit, session: Session, node: Node, *, in_panel: bool = F
         return Markup()
     way = way_to_revise(visit.runtime, session, node)
     rivals = (side for one in session.open_conflicts() for side in (one.ours, one.theirs))
-    given = arguments_of(node.step) if way in ("revise_input", "revise_stage") else {}
+    has_inputs = way in ("revise_input", "revise_stage")
+    given = arguments_of(visit.runtime, session, node) if has_inputs else {}
     return visit.part(
         "step_forms.html",
         session=session,
         node=node,
         way=None if way == "change_number" and node.id in rivals else way,
         arguments=[(name, heading(name), _as_typed(value)) for name, value in given.items()],
+        continued=listed(continued(session, node), 5) if way == "revise_input" else "",
         first=to_settle_first(visit, node.supports, session.id) if node.stale else [],
         grounds=map(session.ref, node.supports),
         in_panel=in_panel,

@@ -21,6 +21,10 @@ from thoughtlog.projections.tasks.state import Task
 ToolCall = tuple[str, dict[str, Any]]
 """A tool's name and its arguments."""
 Way = Literal["revise_step", "revise_stage", "revise_input", "change_number"]
+# Of a DeepThinking thought. A revision takes the old one's place, and keeps its grounds.
+_NUMBERING = ("thoughtNumber", "totalThoughts", "nextThoughtNeeded")
+_LINKS = """isRevision revisesThought revisionReason branchFrom branchId dependencies
+    imported""".split()
 
 
 def dry_call(host: Host, snapshot: Snapshot, project: str, now: int) -> Call:
@@ -49,20 +53,65 @@ def way_to_revise(host: Host, session: Session, node: Node) -> Way:
         return "change_number"
     if step.data and step.stage and run_of(session).done.get(step.stage) == node:
         return "revise_stage"
+    if is_checked_thought(step) and set(step.data or ()) - {*_NUMBERING, *_LINKS}:
+        return "revise_input"
     tool = host.tools.find(step.tool) if step.tool and step.data else None
     takes = getattr(tool and tool.arguments, "__struct_fields__", ())
     is_bandit = (step.data or {}).get("algorithm") == "bandit"  # its pulls cannot be taken back
     return "revise_input" if "revises" in takes and not is_bandit else "revise_step"
 
 
-def arguments_of(step: Step) -> dict[str, Any]:
-    """With `=name` wherever the call had it, so that the step goes on following that number."""
+def is_checked_thought(step: Step) -> bool:
+    return step.version is not None and f"mode:{step.mode}" in step.marks
+
+
+def arguments_of(host: Host, session: Session, node: Node) -> dict[str, Any]:
+    """Those that a person may change, with what the step took from its earlier versions.
+
+    They have `=name` wherever the call had it, so that the step goes on following that number.
+    """
+    step = node.step
     given = with_arguments(step, [f"={one.name}" for one in step.inputs])
-    return {name: value for name, value in given.items() if name != "sessionId"}
+    if is_checked_thought(step):
+        own = {name: value for name, value in given.items() if name not in (*_NUMBERING, *_LINKS)}
+        return {"thought": step.content} | own
+    given.pop("sessionId", None)
+    for name, value in _in_full(host, session, node).items():
+        if isinstance(value, list):
+            given[name] = [*given.get(name, ()), *value]
+        else:
+            given.pop(name, None)
+    return given
 
 
-def revise_input(session: Session, node: Node, arguments: Mapping[str, Any]) -> ToolCall:
-    return node.step.tool or "", {**arguments, "sessionId": session.id, "revises": node.id}
+def continued(session: Session, node: Node) -> list[str]:
+    """The earlier steps that its tool reads too, when it runs again in that step's place."""
+    step, place = node.step, min(one.slot for one in session.versions(node))
+    if is_checked_thought(step):
+        earlier = [one for one in session.marked(f"mode:{step.mode}") if one.slot < place]
+    else:
+        earlier = [session[one] for one in step.parents if session[one].step.data]
+    current = (session.current(one) for one in earlier if one.step.tool == step.tool)
+    return list(dict.fromkeys(one.id for one in current))
+
+
+def revise_input(
+    host: Host, session: Session, node: Node, arguments: Mapping[str, Any]
+) -> ToolCall:
+    """`arguments` are all that it has. What they lack is not taken from the old version."""
+    step = node.step
+    if is_checked_thought(step):
+        place = {name: value for name, value in (step.data or {}).items() if name in _NUMBERING}
+        given = {"mode": step.mode, **place, **arguments, "isRevision": True}
+        return step.tool or "", {**given, "sessionId": session.id, "revisesThought": node.id}
+    switches = {name: True for name, one in _in_full(host, session, node).items() if one is True}
+    return step.tool or "", {**arguments, **switches, "sessionId": session.id, "revises": node.id}
+
+
+def _in_full(host: Host, session: Session, node: Node) -> dict[str, Any]:
+    tool = host.tools.find(node.step.tool or "")
+    in_full = getattr(tool and tool.computation, "in_full", None)
+    return dict(in_full(session, node)) if in_full else {}
 
 
 def revise_stage(session: Session, node: Node, data: Mapping[str, Any]) -> ToolCall:

@@ -66,17 +66,20 @@ def _step_call(
 ) -> edits.ToolCall:
     session, node = target
     way = edits.way_to_revise(host, session, node)
-    if way in ("revise_step", "change_number"):
+    is_prose = edits.is_checked_thought(node.step) and not text.lstrip().startswith("{")
+    if way in ("revise_step", "change_number") or is_prose:
         return edits.revise_step(session, node, text, title, grounds)
     if title is not None:
         raise click.UsageError(f"{node.step.tool} gives {node.id} its title. Leave --title out.")
-    revise = edits.revise_stage if way == "revise_stage" else edits.revise_input
-    tool, arguments = revise(session, node, _changed_inputs(node, text))
+    inputs = _changed_inputs(node, edits.arguments_of(host, session, node), text)
+    if way == "revise_stage":
+        tool, arguments = edits.revise_stage(session, node, inputs)
+    else:
+        tool, arguments = edits.revise_input(host, session, node, inputs)
     return tool, arguments | ({"basedOn": grounds} if grounds else {})
 
 
-def _changed_inputs(node: Node, text: str) -> dict[str, Any]:
-    old = edits.arguments_of(node.step)
+def _changed_inputs(node: Node, old: dict[str, Any], text: str) -> dict[str, Any]:
     try:
         new = old | msgspec.json.decode(text, type=dict[str, Any])
     except (msgspec.DecodeError, RecursionError, UnicodeError):

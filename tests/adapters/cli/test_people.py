@@ -3,6 +3,8 @@
 import json
 
 from testkit import sample_sessions
+from tests.adapters.tools.test_revising_methods import LEAK, V1, decide
+from thoughtlog.projections.session.fold import SESSION
 
 
 def remember(run, *arguments):
@@ -112,3 +114,13 @@ def test_a_step_that_a_tool_made_is_revised_through_that_tool(run, store):
     changed = run("revise", f"{staged}#n2", '{"facts": "p99 is 40 s"}').out
     assert f"{staged[:8]}#n3" in changed.partition("Now stale")[2]
     assert "p99 is 40 s" in store.text("thinking_get_status", session_id=staged)
+
+
+def test_an_input_that_is_removed_stays_removed_and_a_thought_is_checked_again(run, store):
+    session = decide(store)["sessionId"]
+    out = run("revise", f"{session}#n2", json.dumps({"criteriaEvaluations": [V1]})).out
+    assert "v1 leads with 2" in out
+    session = store.call("deepthinking_probabilistic", **LEAK)["sessionId"]
+    run("revise", f"{session}#n2", '{"posteriorProbability": 0.1538}')
+    assert store.runtime.now().state(SESSION, session)["n3"].step.flaws == ()
+    assert run("revise", f"{session}#n3", "There is no leak.").code == 0

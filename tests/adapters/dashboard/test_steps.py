@@ -13,6 +13,8 @@ from testkit import sample_sessions
 from testkit.connections import shared
 from testkit.dashboard import PERSON, answered
 from testkit.pages import badged, card, html_of
+from tests.adapters.tools.clear_thought.support import recomputed
+from tests.adapters.tools.test_revising_methods import LEAK, THOUGHTS, V1, V2, decide
 from tests.adapters.workspace.conftest import agent, folder, repo  # noqa: F401
 from thoughtlog.projections.session.fold import SESSION
 
@@ -75,6 +77,23 @@ def made(dashboard, tool):
 def offered(dashboard, session, step, **more):
     html = dashboard.html(f"panels/{session}?step={step}", **more)
     return [part.partition('"')[0] for part in html.split('data-action="')[1:]]
+
+
+def typed_in(html):
+    fields = dict(re.findall(r'<input name="(\w+)" type="text" value="([^"]*)"', html))
+    fields |= dict(re.findall(r'<textarea name="(\w+)"[^>]*>\n([^<]*)', html))
+    return {name: unescape(text) for name, text in fields.items()}
+
+
+def run_again(dashboard, session, step, **changes):
+    fields = typed_in(dashboard.html(f"panels/{session}?step={step}")) | changes
+    answer = dashboard.post("revise_input", f"{session}#{step}", **fields)
+    assert answer["done"], answer["html"]
+    return answer["html"]
+
+
+def newest(store, session):
+    return store.runtime.now().state(SESSION, session).nodes[-1].step
 
 
 def test_a_person_revises_confirms_and_recomputes_by_keyboard(store, dashboard):
@@ -188,13 +207,69 @@ def test_every_sample_method_gets_the_same_arguments_from_its_untouched_form(sto
         if 'data-action="revise_input"' in (
             html := dashboard.html(f"panels/{session}?step={step}")
         ):
-            fields = dict(re.findall(r'<input name="(\w+)" type="text" value="([^"]*)"', html))
-            fields |= dict(re.findall(r'<textarea name="(\w+)"[^>]*>\n([^<]*)', html))
-            typed = {name: unescape(text) for name, text in fields.items()}
-            answer = dashboard.post("revise_input", f"{session}#{step}", **typed)
+            answer = dashboard.post("revise_input", f"{session}#{step}", **typed_in(html))
             assert answer["done"], (call["tool"], answer["html"])
             *_, old, new = store.runtime.now().state(SESSION, session).nodes
-            assert (new.step.revision_of, new.step.data) == (step, old.step.data), call["tool"]
+            data = {name: value for name, value in new.step.data.items() if name != "inFull"}
+            assert (new.step.revision_of, data) == (step, old.step.data), call["tool"]
+            repeated += 1
+    assert repeated > 25
+
+
+@pytest.mark.parametrize(
+    ("changes", "finding"),
+    [
+        ({"criteriaEvaluations": json.dumps([V1])}, "v1 leads with 2, ahead of v2 (0)."),
+        ({"criteriaEvaluations": "", "criteria": ""}, "v1 leads with 2, ahead of v2 (0)."),
+        ({}, "v2 leads with 5, ahead of v1 (2)."),
+    ],
+)
+def test_what_a_person_removes_from_a_decision_stays_removed(store, dashboard, changes, finding):
+    session = decide(store, stage="draft")["sessionId"]
+    decide(store, revises="n2", criteria=[], criteriaEvaluations=[V2], stage="draft")
+    assert "come" not in run_again(dashboard, session, "n3", stage="", **changes)
+    assert finding in newest(store, session).content
+    assert newest(store, session).stage is None
+    decide(store, decisionId="decision-1", criteria=[], criteriaEvaluations=[])
+    assert finding in newest(store, session).content
+    assert not recomputed(store).mismatches
+
+
+def test_what_comes_from_another_step_of_a_decision_is_said_to(store, dashboard):
+    session = decide(store)["sessionId"]
+    decide(store, decisionId="decision-1")
+    assert "This step follows n2." in dashboard.html(f"panels/{session}?step=n3")
+    said = run_again(dashboard, session, "n3", criteria="", criteriaEvaluations=json.dumps([V1]))
+    assert "The criteria come from n2" in said
+    assert "v2 on Safety from n2" in said
+    run_again(dashboard, session, "n2", criteriaEvaluations=json.dumps([V1]))
+    assert "v1 leads" in newest(store, session).content
+    assert not recomputed(store).mismatches
+
+
+def test_a_thought_is_checked_again_with_the_numbers_that_a_person_corrects(store, dashboard):
+    [fact] = store.call("remember", text="One pipe in 100 leaks")["facts"]
+    session = store.call("deepthinking_probabilistic", **LEAK, basedOn=[fact["id"]])["sessionId"]
+    old = newest(store, session)
+    run_again(dashboard, session, "n2", thought="A leak is likely.")
+    assert newest(store, session).flaws == old.flaws != ()
+    run_again(dashboard, session, "n3", thought="Leak at 15%.", posteriorProbability="0.1538")
+    new = newest(store, session)
+    assert (new.revision_of, new.flaws, new.based_on) == ("n3", (), old.based_on)
+    assert new.data["posteriorProbability"] == 0.1538
+    assert not recomputed(store).mismatches
+
+
+def test_every_mode_gets_the_same_result_from_its_untouched_form(store, dashboard):
+    repeated = 0
+    for tool, arguments in THOUGHTS:
+        session = store.call(tool, **arguments)["sessionId"]
+        old = newest(store, session)
+        if "revise_input" in offered(dashboard, session, "n2"):
+            run_again(dashboard, session, "n2")
+            new = newest(store, session)
+            assert (new.revision_of, new.mode, new.flaws) == ("n2", old.mode, old.flaws)
+            assert new.data.items() >= old.data.items(), old.mode
             repeated += 1
     assert repeated > 25
 
