@@ -36,6 +36,8 @@ def grounds_of(visit: Visit, refs: Iterable[str]) -> list[Basis]:
             found.append(Basis(kind, "", short_ref(str(ref)), "", MISSING))
             continue
         fault = "stale" * one.stale if one.status == "active" else one.status
+        if one.deleted:
+            fault = ", ".join(filter(None, [fault, "its session was deleted"]))
         if ref.kind:
             text, home = one.text, one.title
         else:

@@ -24,6 +24,8 @@ class Merged(NamedTuple):
     """Each field that a version set while another store set it otherwise."""
     conflicts: dict[str, list[Version]]
     """By field, the rivals that nothing has overwritten. The last is the one that shows."""
+    writers: dict[str, str]
+    """By field, the agent of the last version that set it."""
 
 
 def merged(versions: Iterable[Version]) -> Merged:
@@ -58,6 +60,7 @@ def merged(versions: Iterable[Version]) -> Merged:
             for name, heads in latest.items()
             if any(_disagree(name, one, heads[-1]) for one in heads[:-1])
         },
+        {name: heads[-1].agent for name, heads in latest.items()},
     )
 
 

@@ -101,6 +101,9 @@ TaskEvent = (
     | ProjectMoved
 )
 
+CONFLICT_NOTE = "Conflict: two stores set "
+"""Begins the note that a sync leaves on a task for each side of a conflict."""
+
 EDITABLE = (
     *("description", "status", "priority", "due", "tags", "depends_on", "based_on"),
     *("assignee", "parent", "result"),

@@ -44,6 +44,16 @@ def _history(known: KnownVersions, first_id: str, session_id: str) -> list[Sessi
     return found
 
 
+def copied_origins(known: KnownVersions, first_id: str, rival_id: str) -> set[bytes]:
+    """The origins of the records that only give a rival version the history before the split."""
+    paths, owners = known.branches(first_id)
+    return {_origin(one) for one in paths.get(rival_id, ()) if owners[one.id] != rival_id}
+
+
+def _origin(version: SessionChanged) -> bytes:
+    return sha256(version.id.encode()).digest()
+
+
 def has_moved_steps(before: KnownVersions, after: KnownVersions) -> bool:
     """Whether steps that this store has now belong to another session, as does what cites them."""
     ids = (item[1] for item in after.added if item[0] == SESSION_KIND)
@@ -97,8 +107,7 @@ def _replay(placing: Placing, session_id: str, version: SessionChanged) -> None:
         placing.anchor(replace(one.owner, key=session_id), Found(one.ids, one.anchors))
     if not version.events:
         return
-    origin = sha256(version.id.encode()).digest()
-    request = Request(version.tool, via=SYNC_TOOL, origin=origin)
+    request = Request(version.tool, via=SYNC_TOOL, origin=_origin(version))
     caller = Caller(placing.caller.project, version.agent)
     with placing.batch.call(request, caller, version.time) as call:
         before = call.state(SESSION, session_id)

@@ -172,9 +172,11 @@ def _conflicts(before: KnownVersions, after: KnownVersions) -> Iterator[tuple[It
         for name, rivals in after.merged(item).conflicts.items():
             if rivals != before.merged(item).conflicts.get(name):
                 sides = [f"{quoted(one.agent)} to {_shown(getattr(one, name))}" for one in rivals]
+                # Both successors of a fact stand, so neither is the one in use.
+                winner = "" if name == "end" else f" It is now {_shown(getattr(rivals[-1], name))}."
                 words = (
                     f"Two stores set `{name}` of the {_kind(item)} {quoted(' '.join(item[1:]))}: "
-                    f"{listed(sides)}. The last of these shows."
+                    f"{listed(sides)}.{winner}"
                 )
                 yield item, words
 

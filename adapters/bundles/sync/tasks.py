@@ -9,6 +9,7 @@ from thoughtlog.adapters.bundles.sync.placing import Placing
 from thoughtlog.kernel.wording import quoted
 from thoughtlog.projections.anchors.events import Owner
 from thoughtlog.projections.projects.moving import ItemEvent
+from thoughtlog.projections.sync.conflicts import task_fields_set
 from thoughtlog.projections.sync.events import TASK, Found, Note, TaskChanged, Version
 from thoughtlog.projections.tasks import events
 from thoughtlog.projections.tasks.fold import TASKS
@@ -37,9 +38,7 @@ def _shared(known: KnownVersions, task_id: str) -> Fields:
 
 def _conflict_note(name: str, version: Version) -> Note:
     value = quoted(getattr(version, name), 2_000)
-    return Note(
-        version.time, version.agent, f"Conflict: two stores set {name}, this one to {value}."
-    )
+    return Note(version.time, version.agent, f"{events.CONFLICT_NOTE}{name}, this one to {value}.")
 
 
 def _held(known: KnownVersions, task: Task, shared: Fields) -> Fields:
@@ -55,13 +54,21 @@ def _notes(task: Task | None) -> set[Note]:
 
 def capture_tasks(capture: Capture) -> None:
     changed = {owner.item: entry for owner, entry in capture.found_for(TASKS.name)}
-    changed |= {one.event.id: one for one in capture.entries(TASKS) if hasattr(one.event, "id")}
+    entries = capture.entries(TASKS)
+    changed |= {one.event.id: one for one in entries if hasattr(one.event, "id")}
     board = capture.snapshot.state(TASKS, capture.key) if changed else TASKS.empty
+    setters = task_fields_set(board, entries)
     for task in filter(None, map(board.task, changed)):
         shared = _shared(capture.stored, task.id)
         here = _held(capture.stored, task, shared)
         found = found_in(capture.anchors, Owner(TASKS.name, task.id))
         fields = differences(here | {"found": found}, shared)
+        # Choosing the value that is in use changes nothing here, but settles the conflict for all.
+        contested = capture.stored.merged((TASK, task.id)).conflicts
+        fields |= {name: here[name] for name in contested if (task.id, name) in setters}
+        # Whoever claimed it or left a note afterwards did not make the edit.
+        edits = [setters[task.id, name] for name in fields if (task.id, name) in setters]
+        entry = max(edits, key=lambda one: one.position, default=changed[task.id])
         if "created" not in shared:
             fields |= {"description": task.description, "author": task.agent}
             fields |= {"created": task.created}
@@ -71,7 +78,7 @@ def capture_tasks(capture: Capture) -> None:
             fields["notes"] = tuple(sorted(notes))
         if fields:
             fields["updated"] = task.updated
-        capture.add_change(TaskChanged, (TASK, task.id), changed[task.id], fields, ref=task.id)
+        capture.add_change(TaskChanged, (TASK, task.id), entry, fields, ref=task.id)
 
 
 def place_tasks(placing: Placing, stored: KnownVersions) -> None:
@@ -96,15 +103,20 @@ def _task_events(
         yield ItemEvent(planned, shared["author"], planned.based_on)
     else:
         fields = differences(fields, _held(known, task, shared))
-        if task.reason not in ("", reason):  # only a change of status clears it
-            yield ItemEvent(events.TaskUpdated(task_id, status="todo"))
+        is_reset = task.reason not in ("", reason)  # only a change of status clears it
+        if is_reset:
             fields["status"] = shared["status"]
-        if fields:
-            own = {"updated": shared["updated"], "renews": not task.lease}
-            yield ItemEvent(events.TaskUpdated(task_id, **fields, **own), None, shared["based_on"])
+        writers = known.merged((TASK, task_id)).writers
+        own = {"updated": shared["updated"], "renews": not task.lease}
+        for writer in dict.fromkeys(map(writers.get, fields)):
+            theirs = {name: one for name, one in fields.items() if writers.get(name) == writer}
+            if is_reset and "status" in theirs:
+                yield ItemEvent(events.TaskUpdated(task_id, status="todo"), writer)
+            update = events.TaskUpdated(task_id, **theirs, **own)
+            yield ItemEvent(update, writer, shared["based_on"])
     held, lacks_reason = _notes(task), task is None or task.reason != reason or "status" in fields
     for note in sorted(shared["notes"]):
         is_reason = lacks_reason and note.text == reason
         if is_reason or note not in held:
             noted = events.TaskNoted(task_id, note.text, note.agent, note.time, is_reason)
-            yield ItemEvent(noted, shared["author"] if task is None else None)
+            yield ItemEvent(noted, note.agent)

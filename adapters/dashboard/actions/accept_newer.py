@@ -1,4 +1,7 @@
-"""Let a later fact replace the one that it seemed to overtake. The item is both ids."""
+"""Let a later fact replace the one that it seemed to overtake. The item is both ids.
+
+On a conflict's card, where neither is the newer one, the form has `is_choice`.
+"""
 
 from typing import Any
 
@@ -30,7 +33,8 @@ def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
         raise Refusal("superseded", "The newer fact has replaced it already.")
     # The call states the newer fact again, which would reaffirm it.
     if memory_at(visit.snapshot, visit.project).is_stale(new):
-        raise Refusal("invalid_argument", "The newer fact is stale. Reaffirm or replace it first.")
+        which = "This fact" if form.optional("is_choice") else "The newer fact"
+        raise Refusal("invalid_argument", f"{which} is stale. Reaffirm or replace it first.")
     assert new.observation
     # The old one was true until the newer one was stated, and not until today.
     return edits.restate_fact(
@@ -40,7 +44,10 @@ def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
 
 def outcome(visit: Visit, form: Form, data: dict[str, Any]) -> Outcome:
     reword_warnings(data)
-    return Outcome(f"Replaced it by {stated(visit, data)}.{grounds_left(visit, data)}")
+    words = f"Replaced it by {stated(visit, data)}."
+    if form.optional("is_choice"):
+        words = f"Kept {stated(visit, data)}, in place of the other version."
+    return Outcome(words + grounds_left(visit, data))
 
 
 def _ids(item: str) -> tuple[str, str]:

@@ -39,10 +39,13 @@ def render(visit: Visit) -> Markup:
     outlines = watch_of(visit).outlines(snapshot)
     memory, board = memory_at(snapshot, project), board_at(snapshot, project)
     causes, other_sessions = causes_in(snapshot, project, outlines, everything=False)
+    conflicts = conflicts_in(visit, outlines)
+    # Two replacements of one fact look alike, but have a card already.
+    rivals = [{side.ref for side in one.sides} for one in conflicts if one.kind == "fact"]
     lists: dict[str, Sequence[Any]] = {
         "causes": causes,
-        "overtaken": list(_overtaken(visit, memory)),
-        "conflicts": conflicts_in(visit, outlines),
+        "overtaken": list(_overtaken(visit, memory, rivals)),
+        "conflicts": conflicts,
         "stuck": _stuck(visit, board),
     }
     show = visit.text("show") if lists.get(visit.text("show")) else ""
@@ -65,14 +68,14 @@ def render(visit: Visit) -> Markup:
     )
 
 
-def _overtaken(visit: Visit, memory: Memory) -> Iterator[FactRow]:
+def _overtaken(visit: Visit, memory: Memory, rivals: list[set[str]]) -> Iterator[FactRow]:
     """Each fact that `recall` would mark for one of the latest facts."""
     watch, seen = watch_of(visit), set()
     for new in memory.recent_facts():
         assert new.observation
         stated = new.observation.position
         for name in watch.once(("overtakes", new.id, stated), partial(_marked, memory, new)):
-            old = memory.fact(name)
+            old = None if any({name, new.id} <= ids for ids in rivals) else memory.fact(name)
             if old and old.observation and old.observation.position < stated and name not in seen:
                 seen.add(name)
                 if not memory.is_stale(old):  # it has a card of its own

@@ -105,6 +105,20 @@ def test_edits_of_one_task_join_and_a_conflict_is_noted(ann, bob):
         assert len(report.conflicts) == 1
 
 
+@pytest.mark.parametrize(("syncs_between", "winner"), [(False, "bob"), (True, "cyd")])
+def test_the_edits_between_two_syncs_count_as_one_change(ann, bob, syncs_between, winner):
+    task = ann.plan("Write the migration")
+    settle(ann, bob)
+    for name in ("ann", "dan", "cyd"):
+        ann.call("update_tasks", id=task, assignee=name)
+        if syncs_between:
+            ann.sync()
+    bob.call("update_tasks", id=task, assignee="bob")
+    report, _ = settle(ann, bob)
+    assert ann.board[task].assignee == bob.board[task].assignee == winner
+    assert report.conflicts[0].endswith(f'It is now "{winner}".')
+
+
 def test_two_replacements_of_one_fact_are_both_kept(ann, bob):
     old = ann.remember("The limit is 10")
     settle(ann, bob)
