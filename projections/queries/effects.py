@@ -38,16 +38,44 @@ class Effect(NamedTuple):
     """To how many further items the call did the same."""
 
 
-def effects_of(record: Record) -> list[Effect]:
+def effects_of(record: Record, *, is_sync: bool) -> list[Effect]:
     """One for each kind of change. Bookkeeping, such as anchors and citations, is left out."""
     found: dict[str, Effect] = {}
     for change in record.body.changes:
         name, _, key = change.stream.partition("/")
         events = [_VIEWS[name].decode(raw) for raw in change.events] if name in _VIEWS else []
-        for effect in dict.fromkeys(_of_stream(key, events)):  # an item may be changed twice
+        told = _of_sync(key, events) if is_sync else _of_stream(key, events)
+        for effect in dict.fromkeys(told):  # an item may be changed twice
             first = found.get(effect.verb)
             found[effect.verb] = first._replace(more=first.more + 1) if first else effect
     return [one._replace(text=one_line(one.text, _TEXT_LENGTH)) for one in found.values()]
+
+
+def _of_sync(key: str, events: list[Any]) -> Iterator[Effect]:
+    """A sync changes a fact by deleting and stating it again, which is nobody's own doing."""
+    updates = (one for one in events if isinstance(one, tasks.TaskUpdated))
+    last_status = {one.id: one for one in updates if one.status}
+    rest = []
+    for event in events:
+        match event:
+            case memory.ObservationsAdded():
+                yield from (Effect("brought", "entity", event.name, text) for text in event.texts)
+            case memory.FormerFactCarried():
+                end = "replacement" if event.successor else "deletion"
+                yield Effect(f"brought the {end} of", "fact", event.ids[0])
+            case memory.EntityCreated():
+                yield Effect("brought the entity", "entity", event.name, event.name)
+            case memory.EntityDeleted():
+                yield Effect("brought a change to the entity", text=event.name)
+            case memory.ObservationsDeleted() | memory.FactUpdated():
+                pass
+            case tasks.TaskUpdated(status="todo") if last_status[event.id] is not event:
+                pass  # it only clears the reason
+            case tasks.TaskNoted() if event.text.startswith(tasks.CONFLICT_NOTE):
+                pass
+            case _:
+                rest.append(event)
+    yield from _of_stream(key, rest)
 
 
 def _of_stream(key: str, events: list[Any]) -> Iterator[Effect]:
@@ -138,6 +166,7 @@ def _on_board(event: Any) -> Iterator[Effect]:
         case tasks.TaskClaimed():
             yield Effect("claimed", "task", event.id)
         case tasks.TaskUpdated():
-            yield Effect(_STATUS_VERBS.get(event.status or "", "updated"), "task", event.id)
+            verb = _STATUS_VERBS.get(event.status or "", "updated")
+            yield Effect(verb, "task", event.id, event.description or "")
         case tasks.TaskNoted(is_reason=False):
             yield Effect("left a note on", "task", event.id)

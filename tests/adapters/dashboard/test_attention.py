@@ -197,7 +197,15 @@ def test_a_line_of_activity_counts_only_what_its_own_call_did(store, dashboard):
         "tester remembered Freeze",
         "tester remembered We use nginx",
     ]
-    assert re.fullmatch("tester revised users = 700 in .*, and recomputed .*, and 1 more", revised)
+    assert re.fullmatch(
+        "tester revised users = 700 in .*, and recomputed .*[^,] and 1 more", revised
+    )
+
+
+def test_a_line_of_activity_says_it_only_of_a_single_item(store, dashboard):
+    facts = [{"text": text, "pinned": text != "Cake"} for text in ("Tea", "Milk", "Cake")]
+    store.call("remember", facts=facts)
+    assert activity(dashboard) == ["tester remembered Tea and 2 more, and pinned Tea and 1 more"]
 
 
 def test_an_earlier_change_stands_beside_its_label(store, dashboard):
