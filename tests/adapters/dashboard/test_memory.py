@@ -116,6 +116,13 @@ def test_nothing_but_reaffirming_or_replacing_clears_a_stale_fact(store, dashboa
     assert dashboard.last("remember").arguments["facts"][0]["basedOn"] == [f"fact:{latest}"]
 
 
+def test_reaffirming_an_earlier_fact_says_that_the_later_one_is_now_in_doubt(store, dashboard):
+    [old] = store.call("remember", text="We use Redis 6 for the cache")["facts"]
+    store.call("remember", text="We now use Redis 7 for the cache")
+    said = dashboard.post("reaffirm_fact", old["id"])["html"]
+    assert re.search("It may overtake .*We now use Redis 7", said)
+
+
 def test_forgetting_asks_again_if_something_has_come_to_rest_on_the_fact(store, dashboard):
     fact = keep(store, "We use nginx")
     seen = dashboard.seen("forget_fact", fact)
