@@ -174,7 +174,7 @@ def check_staleness(member):
     for one in (one for entity in memory.entities() for one in entity.observations):
         assert memory.is_stale(one) != all(map(holds, one.based_on))
     for task in board.tasks:
-        assert board.is_stale(task) != all(map(holds, task.based_on))
+        assert board.is_stale(task) != (task.cancelled or all(map(holds, task.based_on)))
         assert len(list(board.ancestors(task))) < len(board.tasks)
 
 
