@@ -101,7 +101,9 @@ class _Changes:
                 case events.FormerFactCarried():
                     self.facts |= dict.fromkeys(event.ids, entry)
                 case events.ObservationsDeleted():
-                    pass
+                    # If another store deleted the entity, only its facts kept it there.
+                    if (entity := after.entity(event.name)) and not entity.size:
+                        self.names.setdefault(event.name, entry)
                 case _:
                     self.names |= dict.fromkeys(events.touched(event), entry)
         # A deletion names texts, and not ids. Those facts ended at its time.

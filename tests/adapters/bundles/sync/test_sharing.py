@@ -164,6 +164,17 @@ def test_what_stays_at_home_changes_no_byte(ann, bob, member):
     assert (ann.board[task].status, bob.board[task].status) == ("in-progress", "todo")
 
 
+def test_an_entity_that_only_a_fact_has_kept_outlives_it_in_every_store(ann, bob):
+    ann.remember("It is slow", about="Queue")
+    settle(ann, bob)
+    ann.call("delete_entities", entityNames=["Queue"])
+    bob.remember("It is new", about="Queue")
+    settle(ann, bob)
+    bob.call("delete_observations", entityName="Queue", observations=["It is new"])
+    settle(ann, bob)
+    assert ["Queue" in one.memory for one in (ann, bob)] == [True, True]
+
+
 def test_a_project_that_is_merged_in_is_shared_too(ann, bob, member):
     other = member("ann", THOUGHTLOG_PROJECT="other")
     session = other.call("begin_thinking", problem="Older")["sessionId"]
