@@ -104,8 +104,8 @@ def _of_fact(visit: Visit, ref: Reference) -> Origin:
     where = link("memory", fact=ref.item), former.entity
     if new:
         # A start at which nothing was written was given as `since`, and is not when it was told.
-        is_told = snapshot.position_at(new.start - 1) < snapshot.position_at(new.start)
-        time = new.start if is_told or new.since is None else None
+        at = snapshot.position_at
+        time = new.start if new.since is None or at(new.start - 1) < at(new.start) else None
         return Origin(*said, *where, time, new.agent, former.observation.text, new.text)
     # Only its time is kept, and one that came by sync or import has no record at that time.
     until = (ended or former).until
