@@ -14,7 +14,10 @@ PAGE = ROOT / "docs" / "internals" / "extending.md"
 
 
 @pytest.fixture
-def store(tmp_path, monkeypatch, connect):
+def store(tmp_path, cleanup, connect):
+    # Closing a connection looks for views, so they are forgotten only after that.
+    cleanup.callback(forget_the_examples)
+    monkeypatch = cleanup.enter_context(pytest.MonkeyPatch.context())
     files = {one.info[7:]: one.content for one in tokens(PAGE) if one.info.startswith("python ")}
     files["adapters/tools/risks/note_doubt.py"] = fenced(PAGE, "python")[0]
     files["adapters/tools/risks/__init__.py"] = ""
@@ -25,7 +28,10 @@ def store(tmp_path, monkeypatch, connect):
         package = import_module(f"thoughtlog.{folder.replace('/', '.')}")
         monkeypatch.setattr(package, "__path__", [*package.__path__, str(tmp_path / folder)])
     forget_what_was_found()
-    yield connect()
+    return connect()
+
+
+def forget_the_examples():
     forget_what_was_found()
     for name in [name for name in sys.modules if "risks" in name.split(".")]:
         del sys.modules[name]
@@ -33,7 +39,7 @@ def store(tmp_path, monkeypatch, connect):
 
 def forget_what_was_found():
     toolbox.cache_clear()
-    for found in (views.FOLDS, views.LINKS):
+    for found in (views.FOLDS, views.LINKS, views.STATEMENTS):
         vars(found).pop("_modules", None)
         found._loaded.clear()
 
