@@ -1,6 +1,7 @@
 """Within one test, every fixture here reaches the same temporary store."""
 
 import os
+import sys
 from contextlib import ExitStack, closing
 
 import pytest
@@ -25,6 +26,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 # For what reads the process's own environment: else this repository would be its workspace.
 os.environ["THOUGHTLOG_WORKSPACE"] = "none"
+
+
+@pytest.fixture(autouse=True)
+def _recursion_limit():
+    """A large fault tree raises it for good, and tests of deep nesting count on it."""
+    limit = sys.getrecursionlimit()
+    yield
+    sys.setrecursionlimit(limit)
 
 
 @pytest.fixture
