@@ -77,7 +77,12 @@ def _act(visit: Visit, form: Form) -> Answer:
         words = getattr(action, "REFUSALS", {}).get(refusal.code, words)
         return Answer(False, visit.part("problem.html", words=words), field_of(refusal))
     after = replace(visit, snapshot=runtime.checkout.view(runtime.now(), visit.project))
-    return _report(after, action.outcome(after, form, data), data)
+    warnings = _reworded(data.get("warnings", ()), getattr(action, "WARNINGS", {}))
+    return _report(after, action.outcome(after, form, data), data, warnings)
+
+
+def _reworded(warnings: Iterable[str], words: Mapping[str, str]) -> Iterable[str]:
+    return filter(None, (next((words[p] for p in words if p in one), one) for one in warnings))
 
 
 def _writer(visit: Visit) -> Runtime:
@@ -94,7 +99,9 @@ def _without_workspace(runtime: Runtime) -> Runtime:
     return Runtime(Settings({**runtime.settings.environ, SETTING: "none"}))
 
 
-def _report(visit: Visit, outcome: Outcome, data: Mapping[str, Any]) -> Answer:
+def _report(
+    visit: Visit, outcome: Outcome, data: Mapping[str, Any], warnings: Iterable[str]
+) -> Answer:
     stale = _with_those_of(data.get("affected"), outcome.stale)
     cleared = _with_those_of(data.get("clearedElsewhere"), outcome.cleared)
     effects = [
@@ -102,7 +109,7 @@ def _report(visit: Visit, outcome: Outcome, data: Mapping[str, Any]) -> Answer:
         for details, state in ((stale, "now"), (cleared, "no longer"))
         if details
     ]
-    warnings = [for_person(one, visit.runtime.tools) for one in data.get("warnings", ())]
+    warnings = [for_person(one, visit.runtime.tools) for one in warnings]
     html = visit.part("outcome.html", outcome=outcome, effects=effects, warnings=warnings)
     return Answer(True, html, go=outcome.go)
 

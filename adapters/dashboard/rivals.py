@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec import structs
 
@@ -18,7 +18,8 @@ from thoughtlog.projections.session.fold import SESSION
 from thoughtlog.projections.session.state import Session
 from thoughtlog.projections.sync.fold import SYNC
 
-_ADVICE = ("Give it another basedOn", "finalize_thinking can give it")
+WARNINGS = {"Give it another basedOn": "", "finalize_thinking can give it": ""}
+"""The card gives this advice with a button."""
 
 
 class Citer(NamedTuple):
@@ -113,9 +114,3 @@ class Rivals:
         elif item.kind == "step" and state[Reference.parse(item.name).item].step.data:
             obstacle = "A tool made this step. Ask an agent to make it again."
         return Citer(item.kind, fact or item.name, item.text, link, item.based_on, obstacle)
-
-
-def drop_agent_advice(data: dict[str, Any]) -> None:
-    """Takes from a reply the warnings that the card gives with a button."""
-    warnings = data.get("warnings", ())
-    data["warnings"] = [one for one in warnings if not any(part in one for part in _ADVICE)]

@@ -5,4 +5,5 @@
 - `shown(visit, item)` gives the item's present state, as a `Shown`. If that differs from what the
   form was drawn with, nothing is written. An action that only adds needs none.
 - `REFUSALS` may give, by code, a person's words for a refusal.
+- `WARNINGS` may give, by a part of its text, a person's words for a warning. Empty ones drop it.
 """

@@ -10,12 +10,12 @@ from thoughtlog.kernel.wording import one_line, quoted
 from thoughtlog.projections.memory.facts import Fact
 from thoughtlog.projections.memory.fold import memory_at
 
-_ADVICE = {
+WARNINGS = {
     " has no basedOn, ": "",  # `grounds_left` says it
     " raises this alarm. ": "",
     " has lost its last ground, ": "It cites no ground now.",
 }
-"""By a part of each warning that asks for a `basedOn`, which no form has, what a person is told."""
+"""Each asks for a `basedOn`, which no form has."""
 
 
 def fact_of(visit: Visit, item: str) -> Fact:
@@ -40,15 +40,6 @@ def stated(visit: Visit, data: dict[str, Any]) -> str:
     """The text of the fact in the reply of `remember`, quoted."""
     one = memory_at(visit.snapshot, visit.project).observation(data["facts"][0]["id"])
     return quoted(one_line(one.text)) if one else "the fact"
-
-
-def reword_warnings(data: dict[str, Any]) -> None:
-    """Changes the reply of `remember`, whose warnings are shown under the outcome."""
-    reworded = (
-        next((words for part, words in _ADVICE.items() if part in one), one)
-        for one in data.get("warnings", ())
-    )
-    data["warnings"] = [*filter(None, reworded)]
 
 
 def grounds_left(visit: Visit, data: dict[str, Any]) -> str:

@@ -6,12 +6,8 @@ On a conflict's card, where neither is the newer one, the form has `is_choice`.
 from typing import Any
 
 from thoughtlog.adapters.dashboard.actions import _facts
-from thoughtlog.adapters.dashboard.actions._facts import (
-    fact_of,
-    grounds_left,
-    reword_warnings,
-    stated,
-)
+from thoughtlog.adapters.dashboard.actions._facts import WARNINGS as WARNINGS
+from thoughtlog.adapters.dashboard.actions._facts import fact_of, grounds_left, stated
 from thoughtlog.adapters.dashboard.forms import Form, Outcome, Shown
 from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.adapters.host import edits
@@ -43,7 +39,6 @@ def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
 
 
 def outcome(visit: Visit, form: Form, data: dict[str, Any]) -> Outcome:
-    reword_warnings(data)
     words = f"Replaced it by {stated(visit, data)}."
     if form.optional("is_choice"):
         words = f"Kept {stated(visit, data)}, in place of the other version."

@@ -3,7 +3,8 @@
 from typing import Any
 from unicodedata import normalize
 
-from thoughtlog.adapters.dashboard.actions._facts import look_alikes, reword_warnings, stated
+from thoughtlog.adapters.dashboard.actions._facts import WARNINGS as WARNINGS
+from thoughtlog.adapters.dashboard.actions._facts import look_alikes, stated
 from thoughtlog.adapters.dashboard.forms import Form, Outcome
 from thoughtlog.adapters.dashboard.tags import words_of
 from thoughtlog.adapters.dashboard.visit import Visit, link
@@ -25,7 +26,6 @@ def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
 
 
 def outcome(visit: Visit, form: Form, data: dict[str, Any]) -> Outcome:
-    reword_warnings(data)
     [kept] = data["facts"]
     done = "Reaffirmed" if kept.get("reaffirmed") else "Pinned" if "pinned" in kept else "Added"
     place = f"{'to' if done == 'Added' else 'in'} {one_line(kept['about'])}"

@@ -3,7 +3,8 @@
 from typing import Any
 
 from thoughtlog.adapters.dashboard.forms import Form, Outcome, Shown
-from thoughtlog.adapters.dashboard.rivals import Rivals, drop_agent_advice
+from thoughtlog.adapters.dashboard.rivals import WARNINGS as WARNINGS
+from thoughtlog.adapters.dashboard.rivals import Rivals
 from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.kernel.wording import counted, listed, one_line, quoted
 from thoughtlog.projections.session.fold import SESSION
@@ -27,7 +28,6 @@ def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
 
 
 def outcome(visit: Visit, form: Form, data: dict[str, Any]) -> Outcome:
-    drop_agent_advice(data)
     words = "Deleted the second version. The log keeps its history."
     if citers := Rivals.of(visit, form.item).citers:
         cite = counted(len(citers), "item still cites", "items still cite")

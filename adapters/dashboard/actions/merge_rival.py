@@ -3,7 +3,8 @@
 from typing import Any
 
 from thoughtlog.adapters.dashboard.forms import Form, Outcome, step_details
-from thoughtlog.adapters.dashboard.rivals import Rivals, drop_agent_advice
+from thoughtlog.adapters.dashboard.rivals import WARNINGS as WARNINGS
+from thoughtlog.adapters.dashboard.rivals import Rivals
 from thoughtlog.adapters.dashboard.visit import Visit
 from thoughtlog.kernel.wording import counted
 
@@ -16,7 +17,6 @@ def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
 def outcome(visit: Visit, form: Form, data: dict[str, Any]) -> Outcome:
     left = f", with {counted(len(data['conflicts']), 'conflict')}" if data["conflicts"] else ""
     stale = step_details(visit.session(data["sessionId"]), data["turnedStale"])
-    drop_agent_advice(data)
     rivals = Rivals.of(visit, form.item.partition(" ")[2])
     words = f"Merged {counted(len(data['added']), 'step')}{left}."
     if rivals.citers:

@@ -4,10 +4,10 @@ from typing import Any
 
 from thoughtlog.adapters.dashboard.actions import _facts
 from thoughtlog.adapters.dashboard.actions._confirming import if_still_stale, with_changes
+from thoughtlog.adapters.dashboard.actions._facts import WARNINGS as WARNINGS
 from thoughtlog.adapters.dashboard.actions._facts import (
     fact_of,
     look_alikes,
-    reword_warnings,
     stated,
 )
 from thoughtlog.adapters.dashboard.forms import Form, Outcome, Shown
@@ -27,6 +27,5 @@ def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
 
 
 def outcome(visit: Visit, form: Form, data: dict[str, Any]) -> Outcome:
-    reword_warnings(data)
     still = if_still_stale(data["facts"][0].get("stale"))
     return Outcome(f"Reaffirmed {stated(visit, data)}.{still}{look_alikes(data)}")

@@ -3,13 +3,8 @@
 from typing import Any
 
 from thoughtlog.adapters.dashboard.actions._confirming import if_still_stale
-from thoughtlog.adapters.dashboard.actions._facts import (
-    fact_of,
-    grounds_left,
-    look_alikes,
-    reword_warnings,
-    stated,
-)
+from thoughtlog.adapters.dashboard.actions._facts import WARNINGS as WARNINGS
+from thoughtlog.adapters.dashboard.actions._facts import fact_of, grounds_left, look_alikes, stated
 from thoughtlog.adapters.dashboard.actions._facts import shown as shown
 from thoughtlog.adapters.dashboard.forms import Form, Outcome
 from thoughtlog.adapters.dashboard.resting import current_grounds
@@ -28,6 +23,5 @@ def call(visit: Visit, form: Form) -> tuple[str, dict[str, Any]]:
 
 
 def outcome(visit: Visit, form: Form, data: dict[str, Any]) -> Outcome:
-    reword_warnings(data)
     remarks = grounds_left(visit, data) + if_still_stale(data["facts"][0].get("stale"))
     return Outcome(f"Replaced it by {stated(visit, data)}.{remarks}{look_alikes(data)}")
