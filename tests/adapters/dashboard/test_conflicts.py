@@ -28,12 +28,17 @@ def needs(dashboard):
     return text_of(dashboard.html("attention")).partition("Recent activity")[0]
 
 
-def test_a_merge_conflict_is_settled_by_keeping_a_side(store, dashboard):
+def merge_rival_revisions(store):
     session = chain(store, 2).id
     fork = store.call("fork_session", sessionId=session)["sessionId"]
     for side, text in ((session, "Use TOML"), (fork, "Use YAML")):
         store.call("revise_step", sessionId=side, nodeId="n2", newContent=text)
     store.call("merge_sessions", sessionId=session, fromId=fork)
+    return session, fork
+
+
+def test_a_merge_conflict_is_settled_by_keeping_a_side(store, dashboard):
+    session, fork = merge_rival_revisions(store)
     store.call("delete_session", sessionId=fork)
     (card,) = cards(dashboard.html("attention")).values()
     assert re.search("Version 1 Use TOML .* Version 2 Use YAML", card)
@@ -92,11 +97,7 @@ def test_an_entity_that_two_stores_typed_is_listed_until_its_next_fact(team, das
 
 
 def test_keeping_a_step_brings_nothing_more_from_the_fork(store, dashboard):
-    session = chain(store, 2).id
-    fork = store.call("fork_session", sessionId=session)["sessionId"]
-    for side, text in ((session, "Use TOML"), (fork, "Use YAML")):
-        store.call("revise_step", sessionId=side, nodeId="n2", newContent=text)
-    store.call("merge_sessions", sessionId=session, fromId=fork)
+    session, fork = merge_rival_revisions(store)
     store.call("revise_step", sessionId=fork, nodeId="n4", newContent="Use JSON")
     press(dashboard, "Keep this: Use TOML")
     assert "Use JSON" not in str(store.call("get_session", sessionId=session))
